@@ -1,0 +1,6 @@
+version: v2
+modules:
+  - path: contracts
+lint:
+  use:
+    - STANDARD

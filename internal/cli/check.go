@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wirefreeze/wirefreeze/internal/compat"
+	"github.com/wirefreeze/wirefreeze/internal/config"
+	"github.com/wirefreeze/wirefreeze/internal/gate"
+	"github.com/wirefreeze/wirefreeze/internal/load"
+	"github.com/wirefreeze/wirefreeze/internal/lockfile"
+	"github.com/wirefreeze/wirefreeze/internal/report"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	var f flags
+	cmd := &cobra.Command{
+		Use:   "check [PATH...]",
+		Short: "Compare the sources with the frozen contract",
+		Long: `Compare the sources with the frozen contract. Any difference fails, additions too:
+what is not frozen is not protected. Nothing is written.
+
+Without paths, the sources are the roots in wirefreeze.yaml, else the modules in
+buf.yaml, else the .proto files under the current folder.`,
+		RunE: func(cmd *cobra.Command, inputs []string) error { return a.check(cmd.Context(), &f, inputs) },
+	}
+	f.forSources(cmd)
+	f.forReport(cmd)
+	f.forGate(cmd, gate.FailOnAny)
+	f.forFrozen(cmd)
+	return cmd
+}
+
+func (a *app) check(ctx context.Context, f *flags, inputs []string) error {
+	settings, err := f.settings()
+	if err != nil {
+		return err
+	}
+	current, err := a.load(ctx, settings, inputs...)
+	if err != nil {
+		return err
+	}
+	folder, err := lockfile.Open(ctx, settings.Frozen)
+	if err != nil {
+		return err
+	}
+	if !folder.Exists() {
+		return fmt.Errorf("%s: no frozen contract here; create it with: %s", settings.Frozen, shellLine(f.freezeLine(inputs)))
+	}
+	scope, err := f.scope(folder.Contract, current)
+	if err != nil {
+		return err
+	}
+	settings.Policy.FailOn = cmp.Or(settings.Policy.FailOn, gate.FailOnAny)
+	r := report.Build(settings.Policy.Apply(compat.Compare(folder.Contract, current, scope).Findings))
+	text := report.Text{Advice: freezeAdvice(f.freezeLine(inputs), r)}
+	if len(r.GetFindings()) == 0 {
+		text.Summary = "Passed: the sources match the frozen contract (" + census(current, scope) + ")."
+	}
+	return a.conclude(f, r, text)
+}
+
+func (a *app) load(ctx context.Context, settings config.Config, inputs ...string) (*shape.Contract, error) {
+	progress := newProgress(a.stderr)
+	defer progress.clear()
+	loader := load.Loader{Config: settings, Progress: progress.update}
+	return loader.Load(ctx, inputs...)
+}
+
+// census says how much a contract holds, so that a pass shows what it covered.
+func census(c *shape.Contract, scope shape.Scope) string {
+	var rpcs, messages, enums int
+	for _, r := range c.RPCs {
+		if scope.Has(r.Package()) {
+			rpcs++
+		}
+	}
+	for _, m := range c.Messages {
+		if m.Origin != shape.External && scope.Has(m.Package) {
+			messages++
+		}
+	}
+	for _, e := range c.Enums {
+		if scope.Has(e.Package) {
+			enums++
+		}
+	}
+	return report.Plural(rpcs, "rpc") + ", " + report.Plural(messages, "message") + ", " + report.Plural(enums, "enum")
+}

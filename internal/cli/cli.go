@@ -1,0 +1,131 @@
+// Package cli is the wirefreeze command.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/report"
+)
+
+// The exit codes.
+const (
+	exitPassed   = 0
+	exitFailed   = 1
+	exitError    = 2
+	exitUnfrozen = 3
+)
+
+// app is one run of the command.
+type app struct {
+	stdout, stderr io.Writer
+	sources        sourceLines
+	exitCode       int
+}
+
+// Run carries out a command line, and returns its exit code.
+func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+
+	a := &app{stdout: stdout, stderr: stderr}
+	root := a.rootCommand()
+	root.SetArgs(append([]string{}, args...)) // Given nil, cobra would read os.Args.
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	if err := root.ExecuteContext(ctx); err != nil {
+		if errors.Is(err, context.Canceled) {
+			err = errors.New("interrupted")
+		}
+		_, _ = io.WriteString(stderr, a.terminal(stderr).ErrorText(err))
+		return exitError
+	}
+	return a.exitCode
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "wirefreeze",
+		Short: "Freeze the wire contract of .proto files, and fail the build when it breaks",
+		Long: `wirefreeze reduces .proto files to what a deployed peer would notice, keeps that
+as a frozen contract, and fails the build when the two differ.
+
+Run "wirefreeze freeze" once and commit frozen/. Then run "wirefreeze check" in CI.
+
+Exit codes:
+  0  passed
+  1  a risky or breaking change failed the gate
+  2  could not check
+  3  only safe changes, not yet frozen`,
+		Version:            version(),
+		SilenceErrors:      true,
+		SilenceUsage:       true,
+		DisableSuggestions: true,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
+				return fmt.Errorf("unknown command %q; did you mean %q?", args[0], similar[0])
+			}
+			return usageError(cmd, fmt.Errorf("unknown command %q", args[0]))
+		},
+		SuggestionsMinimumDistance: 2,
+		// A CI job that forgot the command has checked nothing, so it must not pass.
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			a.exitCode = exitError
+			return cmd.Help()
+		},
+	}
+	root.SetFlagErrorFunc(usageError)
+	root.AddCommand(a.freezeCommand(), a.checkCommand(), a.diffCommand(), a.showCommand(), a.explainCommand())
+	return root
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+}
+
+// arguments accepts from least to most arguments.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("usage: %s", cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "devel"
+}
+
+// conclude prints a report in the chosen format, and sets the exit code by it.
+func (a *app) conclude(flags *flags, r *api.Report, text report.Text) error {
+	switch r.GetOutcome() {
+	case api.Outcome_OUTCOME_PASSED:
+		a.exitCode = exitPassed
+	case api.Outcome_OUTCOME_UNFROZEN:
+		a.exitCode = exitUnfrozen
+	default:
+		a.exitCode = exitFailed
+	}
+	if flags.format == formatJSON {
+		return report.WriteJSON(a.stdout, r)
+	}
+	text.Terminal = a.terminal(a.stdout)
+	return text.Write(a.stdout, r)
+}

@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wirefreeze/wirefreeze/internal/compat"
+	"github.com/wirefreeze/wirefreeze/internal/config"
+	"github.com/wirefreeze/wirefreeze/internal/gate"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+	"github.com/wirefreeze/wirefreeze/internal/source"
+)
+
+// flags holds the flags that several commands share.
+type flags struct {
+	include, exclude []string
+	external         shape.Patterns
+	packages         shape.Patterns
+	terms            gate.Terms
+	frozen           string
+	format           format
+}
+
+type format string
+
+const (
+	formatText format = "text"
+	formatJSON format = "json"
+)
+
+var formats = []string{string(formatText), string(formatJSON)}
+
+// parsedFlag is a flag whose value is checked as it is read.
+type parsedFlag struct {
+	placeholder string
+	set         func(string) error
+}
+
+func (f parsedFlag) Set(text string) error { return f.set(text) }
+func (f parsedFlag) Type() string          { return f.placeholder }
+func (f parsedFlag) String() string        { return "" }
+
+func patternFlag(into *shape.Patterns) parsedFlag {
+	return parsedFlag{"PATTERN", func(list string) error {
+		for text := range strings.SplitSeq(list, ",") {
+			pattern := shape.Pattern(strings.TrimSpace(text))
+			if err := pattern.Validate(); err != nil {
+				return err
+			}
+			*into = append(*into, pattern)
+		}
+		return nil
+	}}
+}
+
+// complete offers values for a flag. Registration fails only for a flag that
+// does not exist, which the completion test would show.
+func complete(cmd *cobra.Command, flag string, values ...string) {
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (f *flags) forSources(cmd *cobra.Command) {
+	set := cmd.Flags()
+	set.StringArrayVarP(&f.include, "include", "I", nil, "look for imports in `DIR` too (repeatable)")
+	set.StringArrayVar(&f.exclude, "exclude", nil, "leave out files and folders that match `GLOB`; they can still be imported (repeatable)")
+	set.Var(patternFlag(&f.external), "external", "freeze matching types from absent imports by name alone, as in 'xds.*' (repeatable)")
+	set.Var(patternFlag(&f.packages), "package", "consider only matching packages, as in 'shop.*' (repeatable)")
+	_ = cmd.MarkFlagDirname("include")
+}
+
+func (f *flags) forReport(cmd *cobra.Command) {
+	cmd.Flags().Var(parsedFlag{"LIST", func(list string) (err error) {
+		for _, earlier := range f.terms.Encodings {
+			list += "," + earlier.String()
+		}
+		f.terms.Encodings, err = compat.ParseEncodings(list)
+		return err
+	}}, "encoding", "encodings that peers use, from binary, json and strict-json (default binary,json)")
+	complete(cmd, "encoding", "binary", "json", "strict-json", "binary,json", "binary,strict-json")
+
+	f.format = formatText
+	cmd.Flags().Var(parsedFlag{"NAME", func(name string) error {
+		if f.format = format(name); !slices.Contains(formats, name) {
+			return fmt.Errorf("choose from %s", strings.Join(formats, ", "))
+		}
+		return nil
+	}}, "format", "output format: "+strings.Join(formats, ", ")+" (default text)")
+	complete(cmd, "format", formats...)
+}
+
+func (f *flags) forGate(cmd *cobra.Command, byDefault gate.Threshold) {
+	cmd.Flags().Var(parsedFlag{"LEVEL", func(level string) (err error) {
+		f.terms.FailOn, err = gate.ParseThreshold(level)
+		return err
+	}}, "fail-on", fmt.Sprintf("the mildest change that fails: any, risky or breaking (default %s)", byDefault))
+	complete(cmd, "fail-on", "any", "risky", "breaking")
+}
+
+func (f *flags) forFrozen(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.frozen, "frozen", "", "keep the frozen contract in `DIR` (default frozen)")
+	_ = cmd.MarkFlagDirname("frozen")
+}
+
+// settings lays the flags over wirefreeze.yaml: lists add to the file's, and
+// single values replace them.
+func (f *flags) settings() (config.Config, error) {
+	c, err := config.Read(source.Disk(""), ".")
+	c.Include = slices.Concat(f.include, c.Include)
+	c.Exclude = slices.Concat(f.exclude, c.Exclude)
+	c.External = slices.Concat(f.external, c.External)
+	c.Policy = c.Policy.Forcing(f.terms)
+	if f.frozen != "" {
+		c.Frozen = f.frozen
+	}
+	return c, err
+}
+
+// scope refuses a pattern that selects nothing, which would pass unchecked.
+func (f *flags) scope(contracts ...*shape.Contract) (shape.Scope, error) {
+	unmatched := slices.Clone(f.packages)
+	for _, c := range contracts {
+		if len(unmatched) > 0 {
+			for pkg := range c.Packages() {
+				unmatched = slices.DeleteFunc(unmatched, func(p shape.Pattern) bool { return p.Match(pkg) })
+			}
+		}
+	}
+	if len(unmatched) > 0 {
+		return nil, fmt.Errorf("--package %q matches no package", unmatched[0])
+	}
+	return shape.Scope(f.packages), nil
+}

@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wirefreeze/wirefreeze/internal/compat"
+	"github.com/wirefreeze/wirefreeze/internal/gate"
+	"github.com/wirefreeze/wirefreeze/internal/lockfile"
+	"github.com/wirefreeze/wirefreeze/internal/report"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+// acceptance is what the user lets through.
+type acceptance struct {
+	ids    []string
+	reason string
+}
+
+const acceptAll = "all"
+
+func (a *app) freezeCommand() *cobra.Command {
+	var f flags
+	var accept acceptance
+	cmd := &cobra.Command{
+		Use:   "freeze [PATH...]",
+		Short: "Write the frozen contract",
+		Long: `Write the frozen contract. Safe changes are recorded as they are. Each risky or
+breaking one needs --accept with its ID, and a --reason; without that nothing is
+written. The sources are found as for "wirefreeze check".`,
+		Example: `  wirefreeze freeze
+  wirefreeze freeze --accept 7f3a9c21 --reason "No client has sent it since 4.2"`,
+		RunE: func(cmd *cobra.Command, inputs []string) error { return a.freeze(cmd.Context(), &f, accept, inputs) },
+	}
+	f.forSources(cmd)
+	f.forReport(cmd)
+	f.forFrozen(cmd)
+	cmd.Flags().StringSliceVar(&accept.ids, "accept", nil, "let the finding with this `ID` through, or all of them with \"all\" (repeatable)")
+	cmd.Flags().StringVar(&accept.reason, "reason", "", "`TEXT` that says why; it is kept in the frozen file")
+	complete(cmd, "accept", acceptAll)
+	return cmd
+}
+
+func (a *app) freeze(ctx context.Context, f *flags, accept acceptance, inputs []string) error {
+	if accept.reason = strings.TrimSpace(accept.reason); len(accept.ids) > 0 && accept.reason == "" {
+		return errors.New(`--accept needs --reason "TEXT": say why no peer is hurt`)
+	}
+	settings, err := f.settings()
+	if err != nil {
+		return err
+	}
+	current, err := a.load(ctx, settings, inputs...)
+	if err != nil {
+		return err
+	}
+	folder, err := lockfile.Open(ctx, settings.Frozen)
+	if err != nil {
+		return err
+	}
+	scope, err := f.scope(folder.Contract, current)
+	if err != nil {
+		return err
+	}
+
+	result := compat.Compare(folder.Contract, current, scope)
+	rulings := settings.Policy.Forcing(gate.Terms{FailOn: gate.FailOnRisky}).Apply(result.Findings)
+	accepted, err := accept.applyTo(rulings, folder.Contract.Accepted)
+	if err != nil {
+		return err
+	}
+	if !folder.Exists() {
+		rulings = nil // Listing every definition as added would tell nobody anything.
+	}
+	r := report.Build(rulings)
+	if rulings.Outcome() == gate.Failed {
+		return a.conclude(f, r, report.Text{
+			Advice:  freezeAdvice(f.freezeLine(inputs), r),
+			Summary: "Nothing was written: " + unaccepted(rulings) + " not accepted.",
+		})
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	changed, err := folder.Save(result.Next(accepted), scope)
+	if err != nil {
+		return err
+	}
+	summary := fmt.Sprintf("Froze %s: %s changed in %s.", report.CountsText(r.GetCounts()), report.Plural(changed, "file"), folder.Path)
+	if !folder.Exists() {
+		summary = fmt.Sprintf("Froze %s in %s. Commit %s.", census(current, scope), report.Plural(changed, "file"), folder.Path)
+	} else if changed == 0 {
+		summary = fmt.Sprintf("Nothing to freeze: %s is up to date.", folder.Path)
+	}
+	return a.conclude(f, r, report.Text{Summary: summary})
+}
+
+// applyTo refuses an ID that fits nothing, unless it was accepted before: the
+// same command can then be run again.
+func (accept acceptance) applyTo(rulings gate.Rulings, earlier []shape.Acceptance) ([]shape.Acceptance, error) {
+	known, chosen := map[string]bool{acceptAll: true}, map[string]bool{}
+	for _, r := range rulings {
+		known[r.ID] = true
+	}
+	for _, id := range accept.ids {
+		if chosen[id] = true; !known[id] && !slices.ContainsFunc(earlier, func(a shape.Acceptance) bool { return a.ID == id }) {
+			return nil, fmt.Errorf("--accept %s: no finding has this ID; an ID changes with its change, so run wirefreeze check for the current ones", id)
+		}
+	}
+	return rulings.Accept(func(f *compat.Finding) (string, bool) { return accept.reason, chosen[acceptAll] || chosen[f.ID] }), nil
+}
+
+func unaccepted(rulings gate.Rulings) string {
+	count := 0
+	for _, r := range rulings {
+		if r.Fails {
+			count++
+		}
+	}
+	if count == 1 {
+		return "1 change is"
+	}
+	return fmt.Sprint(count, " changes are")
+}

@@ -1,0 +1,52 @@
+// Package compat matches an old contract with a new one and judges each
+// difference. It is pure: it reads nothing else, and changes neither contract.
+//
+// docs/rules.md defines compatibility in prose.
+package compat
+
+import (
+	"slices"
+
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+// Result is a comparison of two contracts.
+type Result struct {
+	Old, New *shape.Contract
+	// Findings is empty only if freezing New would change nothing in scope.
+	Findings []*Finding
+
+	matching *matching
+}
+
+// Compare judges the changes to the packages in scope. The memory of before
+// counts; that of after is ignored.
+func Compare(before, after *shape.Contract, scope shape.Scope) *Result {
+	j := &judge{matching: match(before, after, scope)}
+	findings := j.rpcs()
+	for _, p := range j.pairs {
+		if p.oldMessage != nil {
+			p.findings = j.message(p)
+		} else {
+			p.findings = j.enum(p)
+		}
+		if p.relation != retargeted {
+			findings = append(findings, p.findings...)
+		}
+	}
+	findings = append(findings, j.types()...)
+	j.followLinks(findings)
+
+	findings = slices.DeleteFunc(findings, func(f *Finding) bool {
+		if !scope.Has(f.Package) && f.rename != nil {
+			f.Package = f.oldPackage
+		}
+		return !scope.Has(f.Package)
+	})
+	return &Result{Old: before, New: after, Findings: identify(findings), matching: j.matching}
+}
+
+// judge turns a matching into findings.
+type judge struct {
+	*matching
+}

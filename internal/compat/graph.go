@@ -1,0 +1,100 @@
+package compat
+
+import "github.com/wirefreeze/wirefreeze/internal/shape"
+
+// graph knows who refers to the types of one contract.
+type graph struct {
+	contract *shape.Contract
+	// cycle numbers the reference cycles that the asked-for types lead to. A
+	// type outside any cycle is a cycle of one.
+	cycle map[shape.Name]int
+	// referred holds the cycles that something outside them and in scope refers
+	// to; referredAtHome those for which that something is in the same package.
+	referred, referredAtHome map[int]bool
+	// byNameAlone has the first mention of each type that has no definition.
+	byNameAlone map[shape.Name]shape.Pos
+}
+
+func newGraph(c *shape.Contract, askedFor []shape.Name, scope shape.Scope) *graph {
+	g := &graph{
+		contract: c, cycle: findCycles(c, askedFor),
+		referred: map[int]bool{}, referredAtHome: map[int]bool{}, byNameAlone: map[shape.Name]shape.Pos{},
+	}
+	refer := func(from, pkg, to shape.Name, pos shape.Pos) {
+		if to == "" {
+			return
+		}
+		if !defines(c, to) {
+			if first, ok := g.byNameAlone[to]; !ok || pos.File < first.File || pos.File == first.File && pos.Line < first.Line {
+				g.byNameAlone[to] = pos
+			}
+		} else if cycle := g.cycle[to]; cycle != 0 && cycle != g.cycle[from] && scope.Has(pkg) {
+			g.referred[cycle] = true
+			if home, _, _ := describeType(c, to); home == pkg {
+				g.referredAtHome[cycle] = true
+			}
+		}
+	}
+	for _, m := range c.Messages {
+		for i := range m.Fields {
+			f := &m.Fields[i]
+			refer(m.Name, f.Home(m.Package), f.Type.Name, f.Pos)
+			if f.IsExtension() && m.Origin != shape.Own {
+				refer("", f.Package, m.Name, f.Pos)
+			}
+		}
+	}
+	for _, r := range c.RPCs {
+		refer("", r.Package(), r.Request.Message, r.Pos)
+		refer("", r.Package(), r.Response.Message, r.Pos)
+	}
+	return g
+}
+
+// isRoot reports whether nothing outside the type's own cycle refers to it.
+func (g *graph) isRoot(name shape.Name) bool { return !g.referred[g.cycle[name]] }
+
+// describeType returns what messages and enums have in common.
+func describeType(c *shape.Contract, name shape.Name) (pkg shape.Name, origin shape.Origin, pos shape.Pos) {
+	if m := c.Message(name); m != nil {
+		return m.Package, m.Origin, m.Pos
+	}
+	e := c.Enum(name)
+	return e.Package, e.Origin, e.Pos
+}
+
+// findCycles is Tarjan's algorithm. Cycles are numbered from 1.
+func findCycles(c *shape.Contract, starts []shape.Name) map[shape.Name]int {
+	cycle, order := map[shape.Name]int{}, map[shape.Name]int{}
+	var stack []shape.Name
+	var visit func(name shape.Name) int
+	visit = func(name shape.Name) int {
+		index, bottom := len(order)+1, len(stack)
+		order[name], stack = index, append(stack, name)
+		lowest := index
+		if m := c.Messages[name]; m != nil {
+			for i := range m.Fields {
+				switch next := m.Fields[i].Type.Name; {
+				case next == "" || cycle[next] != 0:
+				case order[next] == 0:
+					lowest = min(lowest, visit(next))
+				default:
+					lowest = min(lowest, order[next])
+				}
+			}
+		}
+		if lowest == index {
+			for _, member := range stack[bottom:] {
+				cycle[member] = index
+			}
+			stack = stack[:bottom]
+		}
+		return lowest
+	}
+	for _, name := range starts {
+		if order[name] == 0 {
+			visit(name)
+		}
+	}
+	return cycle
+}

@@ -1,0 +1,60 @@
+package compat
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+func (j *judge) message(p *pair) []*Finding {
+	was, is := p.oldMessage, p.newMessage
+	book := j.fieldLedger(was, is)
+	findings, regrouped := oneofFindings(p)
+	for _, m := range p.fields {
+		if f := j.field(p, m, book, regrouped[m.new]); f != nil {
+			findings = append(findings, f)
+		}
+	}
+
+	whole := Finding{Subject: is.Name, Package: is.Package, Pos: is.Pos, Site: Site{Use: Use{OldMessage: was, NewMessage: is}}}
+	if !was.Reserved.Equal(is.Reserved) {
+		findings = append(findings, book.reservations(whole, fieldHoldings(was), fieldHoldings(is))...)
+	}
+	if f := whole; !slices.Equal(was.ExtensionRanges, is.ExtensionRanges) {
+		f.Before, f.After = spellExtensions(was.ExtensionRanges), spellExtensions(is.ExtensionRanges)
+		f.describe(extensionRanges(was, is))
+		findings = append(findings, &f)
+	}
+	if f := whole; was.MessageSet != is.MessageSet {
+		f.Before, f.After = fmt.Sprint("message_set_wire_format = ", was.MessageSet), fmt.Sprint("message_set_wire_format = ", is.MessageSet)
+		f.describe(aspect{
+			rule: MessageSetChanged, impact: hurtsBothWays(Breaking, Safe), title: "changed its wire format",
+			effect: "A MessageSet frames its extensions in its own way, so neither side finds the other's.",
+			remedy: "Restore `option " + f.Before + ";`",
+		})
+		findings = append(findings, &f)
+	}
+	return findings
+}
+
+func spellExtensions(ranges shape.Ranges) string {
+	if len(ranges) == 0 {
+		return ""
+	}
+	return "extensions " + ranges.String() + ";"
+}
+
+func extensionRanges(was, is *shape.Message) aspect {
+	// The numbers of known extensions have findings of their own.
+	lost := was.ExtensionRanges.Minus(is.ExtensionRanges).Minus(is.Reserved.Numbers).Minus(fieldHoldings(was).Numbers)
+	if len(lost) == 0 {
+		return aspect{rule: ExtensionRangeChanged, title: "changed its extension ranges"}
+	}
+	return aspect{
+		rule: ExtensionRangeChanged, impact: hurts(Latent, Risky, Risky),
+		title:  fmt.Sprintf("no longer keeps %s for extensions", lost),
+		effect: "This is safe only if no extension in another repository has one of these numbers.",
+		remedy: fmt.Sprintf("Keep the range, or add `reserved %s;`", lost),
+	}
+}

@@ -1,0 +1,187 @@
+package compat
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+// tally adds up outcomes into an aspect's impact and effect.
+type tally struct {
+	impact  Impact
+	reasons []string
+}
+
+func (t *tally) note(reason string) { t.reasons = appendNew(t.reasons, reason) }
+
+func (t *tally) effect() string { return strings.Join(t.reasons, " ") }
+
+// add takes one encoding's outcomes, and keeps the reasons of the worse one.
+func (t *tally) add(e Encoding, oldToNew, newToOld outcome) {
+	for d, o := range []outcome{OldToNew: oldToNew, NewToOld: newToOld} {
+		if e == Binary {
+			t.impact = t.impact.and(hurts(Direction(d), o.verdict, Safe))
+		} else {
+			t.impact = t.impact.and(hurts(Direction(d), Safe, o.verdict))
+		}
+		if o.verdict == max(oldToNew.verdict, newToOld.verdict) {
+			t.note(o.reason)
+		}
+	}
+}
+
+func (t *tally) binary(was, is element) { t.add(Binary, readBinary(was, is), readBinary(is, was)) }
+func (t *tally) json(was, is jsonValue) { t.add(JSON, readJSON(was, is), readJSON(is, was)) }
+
+// sameType reports whether two types are one, under whatever name.
+func (m *matching) sameType(was, is shape.Type) bool {
+	if was == is {
+		return true
+	}
+	p := m.pairOf(was, is)
+	return p != nil && p.relation == renamed
+}
+
+// compareElements judges two different types at one place on the wire.
+func (j *judge) compareElements(t *tally, was, is element, inJSON bool) link {
+	if isOpaque(j.old, was.Type) || isOpaque(j.new, is.Type) {
+		j.compareOpaque(t, was, is)
+		return link{}
+	}
+	t.binary(was, is)
+	if inJSON {
+		t.json(was.json(), is.json())
+	}
+	p := j.pairOf(was.Type, is.Type)
+	if p == nil {
+		return link{}
+	}
+	switch {
+	case j.livesOn(p) && j.existed(p):
+		t.impact = t.impact.and(hurtsBothWays(Risky, Risky))
+		t.note(fmt.Sprintf("%s and %s are two types that exist side by side, so the same data may now mean something else.", was.Name, is.Name))
+	case !j.livesOn(p) && p.oldMessage != nil && j.usesAny:
+		t.impact = t.impact.and(hurtsBothWays(Risky, Risky))
+		t.note(anyCarriesNames(was.Name))
+	}
+	return link{pair: p, binary: true, json: inJSON && was.json().byStructure() && is.json().byStructure()}
+}
+
+func anyCarriesNames(name shape.Name) string {
+	return fmt.Sprintf("The sources declare an Any, which carries type names: if one ever holds a %s, the other side cannot unpack it.", name)
+}
+
+func isOpaque(c *shape.Contract, t shape.Type) bool { return t.Name != "" && !defines(c, t.Name) }
+
+// compareOpaque judges a change to or from a type that is known by name alone.
+// It is breaking only if it would be so for a message and for an enum alike.
+func (j *judge) compareOpaque(t *tally, was, is element) {
+	guesses := func(e element) []element {
+		if e.Kind != shape.ExternalKind {
+			return []element{e}
+		}
+		return []element{{Type: shape.Type{Kind: shape.MessageKind}, delimited: e.delimited}, {Type: shape.Type{Kind: shape.EnumKind}}}
+	}
+	binary, json := Breaking, Breaking
+	for _, old := range guesses(was) {
+		for _, current := range guesses(is) {
+			var guess tally
+			guess.binary(old, current)
+			guess.json(old.json(), current.json())
+			binary, json = min(binary, guess.impact.On(Binary)), min(json, guess.impact.On(JSON))
+		}
+	}
+	t.impact = t.impact.and(hurtsBothWays(max(binary, Risky), max(json, Risky)))
+	if binary == Breaking {
+		t.note("No message or enum is encoded like the type on the other side.")
+	} else {
+		t.note("One of the types is known by name alone, so the two cannot be compared: this is safe only if their wire shapes agree.")
+	}
+}
+
+// fieldType judges type and cardinality together, since JSON sees them as one.
+func (j *judge) fieldType(was, is *shape.Field, book *ledger) aspect {
+	sameContainer := was.Cardinality.Singular() && is.Cardinality.Singular() || was.Cardinality == is.Cardinality
+	sameType := j.sameType(was.Type, is.Type)
+	if sameContainer && sameType && was.Key == is.Key {
+		return aspect{}
+	}
+	a := aspect{rule: FieldTypeChanged, title: fmt.Sprintf("changed from %s to %s", bareType(was), bareType(is))}
+	old, current := elementOf(j.old, was.Type, was.Delimited), elementOf(j.new, is.Type, is.Delimited)
+	var t tally
+	if !sameContainer {
+		a.rule = FieldCardinalityChanged
+		t.add(Binary, readContainer(was, is), readContainer(is, was))
+		t.json(containerJSON(was, old), containerJSON(is, current))
+	}
+	switch {
+	case (was.Cardinality == shape.Map) != (is.Cardinality == shape.Map):
+		j.compareEntry(&t, was, is, old, current)
+		a.link = link{pair: j.entries[[2]*shape.Field{was, is}], binary: true}
+	case !sameType:
+		a.link = j.compareElements(&t, old, current, sameContainer)
+	}
+	if sameContainer && was.Key != is.Key {
+		t.binary(element{Type: shape.Type{Kind: was.Key}}, element{Type: shape.Type{Kind: is.Key}})
+		t.add(JSON, readJSONKey(was.Key, is.Key), readJSONKey(is.Key, was.Key))
+	}
+	a.impact, a.effect = t.impact, t.effect()
+	if a.impact.usual() != Safe || a.link.pair != nil {
+		a.remedy = fmt.Sprintf("Keep %s as %s, and add a field for the new type: number %d has never been used.", was.Name, bareType(was), book.freeNumber())
+	}
+	return a
+}
+
+// bareType leaves out presence, which is judged by itself.
+func bareType(f *shape.Field) string {
+	if f.Cardinality.Singular() {
+		return f.Type.String()
+	}
+	return f.TypeText()
+}
+
+// compareEntry judges a map against another field. In binary a map is a list
+// of messages.
+func (j *judge) compareEntry(t *tally, was, is *shape.Field, old, current element) {
+	entry := element{Type: shape.Type{Kind: shape.MessageKind}}
+	if was.Cardinality == shape.Map {
+		old = entry
+	} else {
+		current = entry
+	}
+	if old.Kind == shape.ExternalKind || current.Kind == shape.ExternalKind {
+		j.compareOpaque(t, old, current)
+	} else {
+		t.binary(old, current)
+	}
+}
+
+// readContainer judges a change among single value, list and map, in binary.
+func readContainer(w, r *shape.Field) outcome {
+	switch {
+	case w.Packed && r.Cardinality.Singular():
+		return breaking("In binary the side that expects one value drops a packed list whole.")
+	case r.Cardinality.Singular() && r.Type.Kind == shape.MessageKind:
+		return risky("In binary the side that expects one message merges all the elements into it.")
+	case r.Cardinality.Singular():
+		return risky("In binary the side that expects one value keeps only the last element.")
+	case r.Cardinality == shape.Map && w.Cardinality == shape.Repeated:
+		return risky("In binary the map keeps only the last element for each key, and not their order.")
+	}
+	return outcome{}
+}
+
+func containerJSON(f *shape.Field, e element) jsonValue {
+	switch f.Cardinality {
+	case shape.Map:
+		return jsonValue{form: mapForm}
+	case shape.Repeated:
+		return jsonValue{form: listForm}
+	default:
+		if e.Kind == shape.ExternalKind {
+			return jsonValue{form: messageForm}
+		}
+		return e.json()
+	}
+}

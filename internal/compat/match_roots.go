@@ -1,0 +1,100 @@
+package compat
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+// matchUnreferenced finds the renames that no field or rpc leads to: of root
+// messages, and of types nested in a renamed message. It pairs only where the
+// evidence fits one old and one new type, strongest evidence first.
+func (m *matching) matchUnreferenced() {
+	m.matchNested()
+	for _, evidence := range []func(*shape.Message) string{
+		func(c *shape.Message) string { return c.Name.Short() + " " + layout(c) },
+		layout,
+		fieldNames,
+		func(c *shape.Message) string {
+			if len(c.Fields) == 0 {
+				return ""
+			}
+			return c.Name.Short() + " " + c.Fields[0].Name
+		},
+	} {
+		m.matchRoots(evidence)
+		m.matchNested()
+	}
+}
+
+func layout(m *shape.Message) string {
+	var b strings.Builder
+	for _, f := range m.Fields {
+		fmt.Fprintln(&b, f.Number, f.Name, f.Type.Kind)
+	}
+	return b.String()
+}
+
+// fieldNames is no evidence with one field: too many messages are just an id.
+func fieldNames(m *shape.Message) string {
+	if len(m.Fields) < 2 {
+		return ""
+	}
+	names := make([]string, len(m.Fields))
+	for i, f := range m.Fields {
+		names[i] = f.Name
+	}
+	slices.Sort(names)
+	return strings.Join(names, " ")
+}
+
+func (m *matching) matchRoots(evidence func(*shape.Message) string) {
+	olds, news := map[string][]shape.Name{}, map[string][]shape.Name{}
+	var keys []string
+	for _, name := range m.gone {
+		if was := m.old.Message(name); was != nil && was.Origin == shape.Own && m.renamedTo[name] == nil && m.oldGraph.isRoot(name) {
+			if key := evidence(was); key != "" {
+				olds[key], keys = append(olds[key], name), append(keys, key)
+			}
+		}
+	}
+	if len(keys) == 0 {
+		return
+	}
+	for _, name := range m.fresh {
+		if is := m.new.Message(name); is != nil && is.Origin == shape.Own && m.renamedFrom[name] == nil {
+			key := evidence(is)
+			news[key] = append(news[key], name)
+		}
+	}
+	for _, key := range keys {
+		if len(olds[key]) == 1 && len(news[key]) == 1 {
+			m.meetUnpaired(shape.MessageKind, olds[key][0], news[key][0])
+		}
+	}
+}
+
+func (m *matching) matchNested() {
+	for _, name := range m.gone { // A parent sorts before its children.
+		parent := m.renamedTo[name.Parent()]
+		if parent == nil {
+			continue
+		}
+		kind := shape.MessageKind
+		if m.old.Enums[name] != nil {
+			kind = shape.EnumKind
+		}
+		if twin := parent.newName.Append(name.Short()); !defines(m.old, twin) {
+			m.meetUnpaired(kind, name, twin)
+		}
+	}
+}
+
+func (m *matching) meetUnpaired(kind shape.Kind, was, is shape.Name) {
+	if m.renamedTo[was] == nil && m.renamedFrom[is] == nil && !defines(m.new, was) && !defines(m.old, is) {
+		m.meet(shape.Type{Kind: kind, Name: was}, shape.Type{Kind: kind, Name: is})
+		m.explore()
+	}
+}

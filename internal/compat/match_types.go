@@ -1,0 +1,329 @@
+package compat
+
+import (
+	"slices"
+
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+// relation says why two types are compared.
+type relation uint8
+
+const (
+	// sameName: one type, on both sides.
+	sameName relation = iota
+	// renamed: the old name is gone and the new one is new. The differences
+	// are findings in their own right.
+	renamed
+	// retargeted: a field or rpc points at another type. The differences add up
+	// to the verdict on that field or rpc.
+	retargeted
+)
+
+// pair is two messages or two enums that meet on the wire.
+type pair struct {
+	relation relation
+	// The names are empty where a map's entry is one of the two.
+	oldName, newName       shape.Name
+	oldMessage, newMessage *shape.Message
+	oldEnum, newEnum       *shape.Enum
+
+	fields []fieldMatch
+	values *valueMatching
+	// uses are the fields that carry a pair of enums.
+	uses  []Use
+	moves map[[2]int32][]Use
+
+	findings []*Finding
+	// impact and causes sum up the findings of a retargeted pair.
+	impact  Impact
+	causes  [encodingCount][directionCount]*Finding
+	summary []byte
+}
+
+// matching is every pair of types that differ in name or in shape.
+type matching struct {
+	old, new *shape.Contract
+	scope    shape.Scope
+
+	pairs  []*pair
+	byName map[[2]shape.Name]*pair
+	// entries has the pair for each map that meets a message field.
+	entries map[[2]*shape.Field]*pair
+	// gone and fresh name the types that only one side defines, in order.
+	gone, fresh []shape.Name
+	// renamedTo and renamedFrom hold the first rename of each type.
+	renamedTo, renamedFrom map[shape.Name]*pair
+	oldGraph, newGraph     *graph
+	explored               int
+	usesAny                bool
+}
+
+func match(before, after *shape.Contract, scope shape.Scope) *matching {
+	m := &matching{
+		old: before, new: after, scope: scope, byName: map[[2]shape.Name]*pair{}, entries: map[[2]*shape.Field]*pair{},
+		renamedTo: map[shape.Name]*pair{}, renamedFrom: map[shape.Name]*pair{},
+		gone: onlyIn(before, after), fresh: onlyIn(after, before),
+	}
+	m.matchByName()
+	for _, name := range changedRPCs(before, after) {
+		if was, is := before.RPCs[name], after.RPCs[name]; was != nil && is != nil {
+			m.meet(messageType(was.Request), messageType(is.Request))
+			m.meet(messageType(was.Response), messageType(is.Response))
+		}
+	}
+	m.explore()
+	if len(m.gone)+len(m.fresh) > 0 {
+		m.usesAny = declaresAny(before) || declaresAny(after)
+		m.oldGraph, m.newGraph = newGraph(before, m.gone, scope), newGraph(after, m.fresh, scope)
+		m.matchUnreferenced()
+	}
+	return m
+}
+
+func messageType(p shape.Payload) shape.Type {
+	return shape.Type{Kind: shape.MessageKind, Name: p.Message}
+}
+
+// onlyIn returns the types that c defines and other does not.
+func onlyIn(c, other *shape.Contract) []shape.Name {
+	var names []shape.Name
+	for name, m := range c.Messages {
+		if m.Origin != shape.External && other.Message(name) == nil {
+			names = append(names, name)
+		}
+	}
+	for name := range c.Enums {
+		if other.Enums[name] == nil {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func changedRPCs(before, after *shape.Contract) []shape.Name {
+	var names []shape.Name
+	for name, was := range before.RPCs {
+		if is := after.RPCs[name]; is == nil || !was.SameShape(is) {
+			names = append(names, name)
+		}
+	}
+	for name := range after.RPCs {
+		if before.RPCs[name] == nil {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// matchByName pairs only what changed, so that the rest costs one comparison.
+func (m *matching) matchByName() {
+	var changed, same []shape.Name
+	for name, was := range m.old.Enums {
+		if is := m.new.Enums[name]; is != nil && (!was.SameShape(is) || was.Origin != is.Origin) {
+			changed = append(changed, name)
+		}
+	}
+	slices.Sort(changed)
+	for _, name := range changed {
+		m.add(&pair{oldName: name, newName: name, oldEnum: m.old.Enums[name], newEnum: m.new.Enums[name]})
+	}
+	anyEnumChanged := len(changed) > 0
+
+	changed = nil
+	for name, was := range m.old.Messages {
+		if is := m.new.Messages[name]; is == nil || !was.SameShape(is) || was.Origin != is.Origin {
+			changed = append(changed, name)
+		} else if anyEnumChanged {
+			same = append(same, name)
+		}
+	}
+	for name := range m.new.Messages {
+		if m.old.Messages[name] == nil {
+			changed = append(changed, name)
+		}
+	}
+	slices.Sort(changed)
+	for _, name := range changed {
+		m.matchMessage(name)
+	}
+	slices.Sort(same)
+	for _, name := range same {
+		was, is := m.old.Messages[name], m.new.Messages[name]
+		for i := range was.Fields {
+			if t := was.Fields[i].Type; t.Kind == shape.EnumKind {
+				m.use(t, t, Use{was, is, &was.Fields[i], &is.Fields[i]})
+			}
+		}
+	}
+}
+
+func (m *matching) matchMessage(name shape.Name) {
+	was, is := m.old.Messages[name], m.new.Messages[name]
+	if m.old.Message(name) == nil || m.new.Message(name) == nil {
+		// An imported message comes and goes with the extensions that reach it,
+		// and those must still be compared. Those of an own one go with it.
+		if was == nil && is.Origin == shape.Own || is == nil && was.Origin == shape.Own {
+			return
+		}
+		if was, is = extensionsOnly(name, was), extensionsOnly(name, is); len(was.Fields)+len(is.Fields) == 0 {
+			return
+		}
+	}
+	m.add(&pair{oldName: name, newName: name, oldMessage: was, newMessage: is})
+}
+
+func extensionsOnly(name shape.Name, m *shape.Message) *shape.Message {
+	only := &shape.Message{Name: name, Origin: shape.External}
+	if m != nil {
+		only.Package = m.Package
+		only.Fields = slices.DeleteFunc(slices.Clone(m.Fields), func(f shape.Field) bool { return !f.IsExtension() })
+	}
+	return only
+}
+
+func (m *matching) add(p *pair) *pair {
+	m.pairs = append(m.pairs, p)
+	m.byName[[2]shape.Name{p.oldName, p.newName}] = p
+	if p.relation == renamed {
+		if m.renamedTo[p.oldName] == nil {
+			m.renamedTo[p.oldName] = p
+		}
+		if m.renamedFrom[p.newName] == nil {
+			m.renamedFrom[p.newName] = p
+		}
+	}
+	return p
+}
+
+// pairOf returns the pair of two types, or nil if they have none: they are the
+// same in name and shape, or cannot be compared by structure.
+func (m *matching) pairOf(was, is shape.Type) *pair {
+	p := m.byName[[2]shape.Name{was.Name, is.Name}]
+	if p == nil || was.Kind != is.Kind || (was.Kind == shape.EnumKind) != (p.oldEnum != nil) {
+		return nil
+	}
+	return p
+}
+
+// meet notes that two types stand at one place on the wire.
+func (m *matching) meet(was, is shape.Type) *pair {
+	if p := m.pairOf(was, is); p != nil || was.Kind != is.Kind || was.Name == is.Name {
+		return p
+	}
+	p := &pair{relation: retargeted, oldName: was.Name, newName: is.Name}
+	if was.Kind == shape.MessageKind {
+		p.oldMessage, p.newMessage = m.old.Message(was.Name), m.new.Message(is.Name)
+	} else if was.Kind == shape.EnumKind {
+		p.oldEnum, p.newEnum = m.old.Enum(was.Name), m.new.Enum(is.Name)
+	}
+	if (p.oldMessage == nil || p.newMessage == nil) && (p.oldEnum == nil || p.newEnum == nil) {
+		return nil
+	}
+	if !m.livesOn(p) && !m.existed(p) {
+		p.relation = renamed
+	}
+	return m.add(p)
+}
+
+func (m *matching) use(was, is shape.Type, use Use) {
+	if p := m.meet(was, is); p != nil && p.oldEnum != nil {
+		p.uses = append(p.uses, use)
+	}
+}
+
+// livesOn and existed report whether a pair's old type is still there, and
+// whether its new one was there before.
+func (m *matching) livesOn(p *pair) bool { return defines(m.new, p.oldName) || p.swapsImports() }
+func (m *matching) existed(p *pair) bool { return defines(m.old, p.newName) || p.swapsImports() }
+
+func defines(c *shape.Contract, name shape.Name) bool {
+	return c.Message(name) != nil || c.Enum(name) != nil
+}
+
+// swapsImports covers for what a contract cannot show: it holds an import only
+// while it is reached, so trading Date for TimeOfDay looks like a rename. Two
+// imported types are taken to exist side by side unless they share a short name.
+func (p *pair) swapsImports() bool {
+	was, is := p.origins()
+	return was == shape.Imported && is == shape.Imported && p.oldName.Short() != p.newName.Short()
+}
+
+func (p *pair) origins() (was, is shape.Origin) {
+	if p.oldMessage != nil {
+		return p.oldMessage.Origin, p.newMessage.Origin
+	}
+	return p.oldEnum.Origin, p.newEnum.Origin
+}
+
+// explore matches the fields of each pair, which may find further pairs. Each
+// pair is visited once, so recursion ends.
+func (m *matching) explore() {
+	for ; m.explored < len(m.pairs); m.explored++ {
+		p := m.pairs[m.explored]
+		if p.oldMessage == nil {
+			p.values = matchValues(p.oldEnum, p.newEnum)
+			continue
+		}
+		p.fields = matchFields(p.oldMessage, p.newMessage)
+		for _, f := range p.fields {
+			switch {
+			case f.old == nil || f.new == nil:
+			case (f.old.Cardinality == shape.Map) == (f.new.Cardinality == shape.Map):
+				m.use(f.old.Type, f.new.Type, Use{p.oldMessage, p.newMessage, f.old, f.new})
+			default:
+				m.meetEntry(f.old, f.new)
+			}
+		}
+	}
+}
+
+// meetEntry pairs a map's entry with the message that stands in its place.
+func (m *matching) meetEntry(was, is *shape.Field) {
+	p := &pair{relation: retargeted, oldMessage: elementMessage(m.old, was), newMessage: elementMessage(m.new, is)}
+	if key := [2]*shape.Field{was, is}; p.oldMessage != nil && p.newMessage != nil && m.entries[key] == nil {
+		m.entries[key] = p
+		m.pairs = append(m.pairs, p)
+	}
+}
+
+// elementMessage returns the message that each element of f is on the binary
+// wire, or nil.
+func elementMessage(c *shape.Contract, f *shape.Field) *shape.Message {
+	if f.Cardinality != shape.Map {
+		return c.Message(f.Type.Name)
+	}
+	entry := &shape.Message{Name: "entry", Origin: shape.External, Fields: []shape.Field{
+		{Name: "key", JSONName: "key", Number: 1, Type: shape.Type{Kind: f.Key}, UncheckedUTF8: f.UncheckedUTF8},
+		{Name: "value", JSONName: "value", Number: 2, Type: f.Type, UncheckedUTF8: f.UncheckedUTF8},
+	}}
+	entry.Fields[0].Normalize()
+	entry.Fields[1].Normalize()
+	return entry
+}
+
+func declaresAny(c *shape.Contract) bool {
+	for _, m := range c.Messages {
+		for i := range m.Fields {
+			if f := &m.Fields[i]; f.Type.Name == shape.Any && (m.Origin == shape.Own || f.IsExtension()) {
+				return true
+			}
+		}
+	}
+	for _, r := range c.RPCs {
+		if r.Request.Message == shape.Any || r.Response.Message == shape.Any {
+			return true
+		}
+	}
+	return false
+}
+
+// currentName returns the name that an old type goes by on the new side.
+func (m *matching) currentName(name shape.Name) shape.Name {
+	if p := m.renamedTo[name]; p != nil {
+		return p.newName
+	}
+	return name
+}

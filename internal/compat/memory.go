@@ -1,0 +1,150 @@
+package compat
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+// Next returns the contract to freeze: the new shape, with the old memory, all
+// that this change retires, and the given acceptances.
+func (r *Result) Next(accepted []shape.Acceptance) *shape.Contract {
+	m := r.matching
+	next := *r.New
+	next.Accepted = slices.Concat(r.Old.Accepted, accepted)
+
+	next.RetiredRPCs = map[shape.Name]*shape.RPC{}
+	for _, rpcs := range []map[shape.Name]*shape.RPC{r.Old.RetiredRPCs, r.Old.RPCs} {
+		for name, was := range rpcs {
+			if r.New.RPCs[name] == nil {
+				retired := *was
+				retired.Request.Message, retired.Response.Message = m.currentName(was.Request.Message), m.currentName(was.Response.Message)
+				next.RetiredRPCs[name] = &retired
+			}
+		}
+	}
+
+	next.Retired = m.candidates()
+	maps.DeleteFunc(next.Retired, func(name shape.Name, memory *shape.Memory) bool {
+		m.settle(name, memory)
+		return len(memory.Fields)+len(memory.Values) == 0
+	})
+	return &next
+}
+
+// candidates returns, for each type, all that it may have to remember. Where
+// two elements held one number, the one listed first keeps it.
+func (m *matching) candidates() map[shape.Name]*shape.Memory {
+	memories := map[shape.Name]*shape.Memory{}
+	remember := func(name, pkg shape.Name, message *shape.Message, enum *shape.Enum, earlier *shape.Memory) {
+		if memories[name] == nil {
+			memories[name] = &shape.Memory{}
+		}
+		memory := memories[name]
+		if memory.Package == "" {
+			memory.Package = pkg
+		}
+		if message != nil {
+			for _, f := range message.Fields {
+				memory.Fields = append(memory.Fields, shape.RetiredField{Field: f})
+			}
+		}
+		if enum != nil {
+			for _, v := range enum.Values {
+				memory.Values = append(memory.Values, shape.RetiredValue{Value: v})
+			}
+		}
+		if earlier != nil {
+			memory.Fields, memory.Values = append(memory.Fields, earlier.Fields...), append(memory.Values, earlier.Values...)
+		}
+	}
+	inherit := func(wanted relation) {
+		for _, p := range m.pairs {
+			if _, origin := p.origins(); p.relation != wanted || wanted == retargeted && (origin != shape.Own || p.newName == "") {
+				continue
+			}
+			if p.oldMessage != nil {
+				remember(p.newName, p.newMessage.Package, p.oldMessage, nil, m.old.Retired[p.oldName])
+			} else {
+				remember(p.newName, p.newEnum.Package, nil, p.oldEnum, m.old.Retired[p.oldName])
+			}
+		}
+	}
+
+	inherit(sameName)
+	inherit(renamed)
+	for _, name := range m.gone {
+		// An import that is no longer reached has not been deleted.
+		_, stillNamed := m.newGraph.byNameAlone[name]
+		if pkg, origin, _ := describeType(m.old, name); origin == shape.Own && m.renamedTo[name] == nil && !stillNamed {
+			remember(name, pkg, m.old.Message(name), m.old.Enum(name), nil)
+		}
+	}
+	for name, memory := range m.old.Retired {
+		if m.renamedTo[name] == nil {
+			remember(name, memory.Package, nil, nil, memory)
+		}
+	}
+	// A type that takes another's place on the wire meets that one's old data.
+	inherit(retargeted)
+	return memories
+}
+
+// settle keeps each candidate for as much as no live element, and no candidate
+// before it, holds.
+func (m *matching) settle(name shape.Name, memory *shape.Memory) {
+	held := newHeld()
+	if is := m.new.Messages[name]; is != nil {
+		for i := range is.Fields {
+			held.claim(is.Fields[i].Number, is.Fields[i].Spellings(), &shape.Except{})
+		}
+	}
+	var fields []shape.RetiredField
+	for _, f := range memory.Fields {
+		f.Oneof, f.Type.Name = 0, m.currentName(f.Type.Name)
+		if held.claim(f.Number, f.Spellings(), &f.Except) {
+			fields = append(fields, f)
+		}
+	}
+
+	held = newHeld()
+	if is := m.new.Enums[name]; is != nil {
+		for i := range is.Values {
+			held.claim(is.Values[i].Number, is.Values[i].Spellings(), &shape.Except{})
+		}
+	}
+	var values []shape.RetiredValue
+	for _, v := range memory.Values {
+		if held.claim(v.Number, v.Spellings(), &v.Except) {
+			values = append(values, v)
+		}
+	}
+	memory.Fields, memory.Values = fields, values
+	memory.Sort()
+}
+
+type held struct {
+	numbers   map[int32]bool
+	spellings map[string]bool
+}
+
+func newHeld() held { return held{map[int32]bool{}, map[string]bool{}} }
+
+// claim takes what is free and not excepted, adds the rest to except, and
+// reports whether it took anything.
+func (h held) claim(number int32, spellings []string, except *shape.Except) (tookAny bool) {
+	lost := shape.Except{Number: except.Number || h.numbers[number]}
+	if !lost.Number {
+		h.numbers[number], tookAny = true, true
+	}
+	for _, spelling := range spellings {
+		if h.spellings[spelling] || slices.Contains(except.Spellings, spelling) {
+			lost.Spellings = append(lost.Spellings, spelling)
+		} else {
+			h.spellings[spelling], tookAny = true, true
+		}
+	}
+	*except = lost
+	return tookAny
+}

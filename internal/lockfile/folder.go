@@ -1,0 +1,127 @@
+package lockfile
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/wirefreeze/wirefreeze/internal/parallel"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+	"github.com/wirefreeze/wirefreeze/internal/textfile"
+)
+
+const (
+	// Extension ends the name of every frozen file.
+	Extension = ".wire"
+	// MaxFileSize is the limit on one frozen file.
+	MaxFileSize = 64 * textfile.MiB
+)
+
+// Folder is a frozen contract on disk, one file per package.
+type Folder struct {
+	Path     string
+	Contract *shape.Contract
+	// files maps each package to the name of its file.
+	files map[shape.Name]string
+}
+
+// Open reads the contract in a folder, and writes nothing. A folder that is
+// missing or has no frozen files holds the empty contract.
+func Open(ctx context.Context, path string) (*Folder, error) {
+	files, err := currentFiles(path)
+	if err != nil {
+		return nil, err
+	}
+	sections, errs := parallel.Map(ctx, files, func(file string) (*section, error) {
+		text, err := textfile.Read(file, MaxFileSize)
+		if err != nil {
+			return nil, err
+		}
+		sections, err := parseSections(file, text)
+		if err != nil {
+			return nil, err
+		}
+		if len(sections) > 1 {
+			return nil, shape.Errorf(sections[1].pos, "a file in the frozen folder holds one package")
+		}
+		return sections[0], nil
+	})
+	if errs != nil {
+		return nil, errs[0]
+	}
+	folder := &Folder{Path: path, files: map[shape.Name]string{}}
+	for i, s := range sections {
+		folder.files[s.pkg] = filepath.Base(files[i])
+	}
+	if folder.Contract, err = assemble(sections); err != nil {
+		return nil, err
+	}
+	return folder, nil
+}
+
+// Exists reports whether the folder has any frozen file.
+func (f *Folder) Exists() bool { return len(f.files) > 0 }
+
+// Save writes the packages of next that are in scope and differ from the
+// folder's, and returns how many files that changed. It is all or nothing.
+func (f *Folder) Save(next *shape.Contract, scope shape.Scope) (int, error) {
+	before, after := Format(f.Contract), Format(next)
+	taken := map[string]bool{}
+	changes := map[string]string{}
+	for pkg, file := range f.files {
+		taken[strings.ToLower(file)] = true
+		if scope.Has(pkg) && after[pkg] == "" {
+			changes[file] = ""
+		}
+	}
+	for _, pkg := range slices.Sorted(maps.Keys(after)) {
+		if !scope.Has(pkg) || after[pkg] == before[pkg] {
+			continue
+		}
+		file := f.files[pkg]
+		if file == "" {
+			file = freeFileName(pkg, taken)
+			taken[strings.ToLower(file)] = true
+		}
+		changes[file] = after[pkg]
+	}
+	if err := commit(f.Path, changes); err != nil {
+		return 0, fmt.Errorf("cannot write the frozen contract: %w", err)
+	}
+	return len(changes), nil
+}
+
+// freeFileName keeps packages apart on file systems that ignore letter case.
+func freeFileName(pkg shape.Name, taken map[string]bool) string {
+	stem := string(pkg)
+	if pkg == "" {
+		stem = "no-package" // No package name has a hyphen.
+	}
+	if taken[strings.ToLower(stem+Extension)] {
+		digest := sha256.Sum256([]byte(pkg))
+		stem = fmt.Sprintf("%s-%x", stem, digest[:4])
+	}
+	return stem + Extension
+}
+
+// frozenFiles returns the names of the frozen files in a folder, which need not exist.
+func frozenFiles(folder string) ([]string, error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("cannot read the frozen folder: %w", err)
+	}
+	var names []string
+	for _, entry := range entries {
+		if name := entry.Name(); strings.HasSuffix(name, Extension) && !strings.HasPrefix(name, ".") {
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}

@@ -1,0 +1,27 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+)
+
+// WriteJSON writes a message as ProtoJSON, with empty lists and false values
+// spelled out so that scripts need no special case for them.
+func WriteJSON(w io.Writer, message proto.Message) error {
+	compact, err := protojson.MarshalOptions{EmitDefaultValues: true}.Marshal(message)
+	if err != nil {
+		return err
+	}
+	// protojson varies its white space from build to build on purpose.
+	var indented bytes.Buffer
+	if err := json.Indent(&indented, compact, "", "  "); err != nil {
+		return err
+	}
+	indented.WriteByte('\n')
+	_, err = indented.WriteTo(w)
+	return err
+}

@@ -1,0 +1,67 @@
+package shape
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Memory is what one message or enum once had and has no longer.
+//
+// A number or a spelling has at most one holder: a live element, or else the
+// retired one that had it last.
+type Memory struct {
+	Package Name
+	Fields  []RetiredField
+	Values  []RetiredValue
+}
+
+// RetiredField is a field as it last was.
+type RetiredField struct {
+	Field
+	Except Except
+}
+
+// RetiredValue is an enum value as it last was.
+type RetiredValue struct {
+	Value
+	Except Except
+}
+
+// Except lists what a retired element does not hold, because a later element
+// took it over. A renamed field, for one, is retired except for its number.
+type Except struct {
+	Number    bool
+	Spellings []string
+}
+
+// Sort puts the memory in its fixed order.
+func (m *Memory) Sort() {
+	slices.SortFunc(m.Fields, func(a, b RetiredField) int {
+		return cmp.Or(cmp.Compare(a.Number, b.Number), cmp.Compare(a.Name, b.Name), cmp.Compare(a.JSONName, b.JSONName),
+			a.Except.compare(b.Except))
+	})
+	slices.SortFunc(m.Values, func(a, b RetiredValue) int {
+		return cmp.Or(cmp.Compare(a.Number, b.Number), slices.Compare(a.Spellings(), b.Spellings()), a.Except.compare(b.Except))
+	})
+}
+
+func (e Except) compare(other Except) int {
+	switch {
+	case e.Number == other.Number:
+		return slices.Compare(e.Spellings, other.Spellings)
+	case e.Number:
+		return 1
+	}
+	return -1
+}
+
+// Acceptance records a risky or breaking change that somebody let through. It
+// is history: it never excuses a later change.
+type Acceptance struct {
+	ID            string
+	Rule          string
+	Package       Name
+	Subject       Name
+	Reason        string
+	Before, After string
+}

@@ -1,0 +1,143 @@
+package source
+
+import (
+	"context"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Tree is the files of a selection. Its methods are for one goroutine.
+type Tree struct {
+	// Inputs are the files whose definitions make up the contract, in order.
+	Inputs []string
+
+	files          FileSystem
+	roots, include []string
+	// rootOf has every listed file, input or not, with its import root.
+	rootOf map[string]string
+	byBase map[string][]string
+	onDisk map[string]bool
+	// skipped are the folders that only Widen looks into.
+	skipped []string
+}
+
+func (t *Tree) addRoot(dir string) {
+	if !slices.Contains(t.roots, dir) {
+		t.roots = append(t.roots, dir)
+	}
+}
+
+func (t *Tree) add(name, root string, isInput bool) {
+	if isInput {
+		t.Inputs = append(t.Inputs, name)
+	}
+	if _, listed := t.rootOf[name]; !listed {
+		t.rootOf[name] = root
+		t.byBase[path.Base(name)] = append(t.byBase[path.Base(name)], name)
+	}
+}
+
+// Locate returns the file that an import in from refers to. The nearest wins,
+// so that two copies of a schema each find their own files, and an input is
+// never displaced by a stale copy under -I.
+func (t *Tree) Locate(from, importPath string) (string, bool) {
+	if !fs.ValidPath(importPath) {
+		return "", false
+	}
+	root, listed := t.rootOf[from]
+	if listed {
+		if name := path.Join(root, importPath); t.exists(name) && (name != from || t.hasNoOther(from, importPath)) {
+			return name, true
+		}
+	}
+	for _, dir := range t.searchPath(from, importPath, root, listed) {
+		if name := path.Join(dir, importPath); name != from && t.exists(name) {
+			return name, true
+		}
+	}
+	return t.nearest(from, importPath)
+}
+
+// hasNoOther tells a file that imports itself from one that has the same name
+// as its import, as shop/types.proto may have when it is given alone.
+func (t *Tree) hasNoOther(from, importPath string) bool {
+	return !slices.ContainsFunc(t.include, func(dir string) bool {
+		name := path.Join(dir, importPath)
+		return name != from && t.exists(name)
+	})
+}
+
+// searchPath returns the folders that may be the root of an import, in order.
+func (t *Tree) searchPath(from, importPath, root string, listed bool) []string {
+	first, _, _ := strings.Cut(importPath, "/")
+	var inside, outside []string
+	for below, dir := from, path.Dir(from); dir != below; below, dir = dir, path.Dir(dir) {
+		switch {
+		case listed && contains(root, dir):
+			inside = append(inside, dir)
+		case contains(".", dir) && contains(".", from) || path.Base(below) == first:
+			outside = append(outside, dir)
+		}
+	}
+	return slices.Concat(inside, t.roots, t.include, outside)
+}
+
+// nearest infers a root: of the listed files whose path ends in the import's,
+// it takes the one that shares most of its path with from.
+func (t *Tree) nearest(from, importPath string) (best string, found bool) {
+	most := -1
+	for _, name := range t.byBase[path.Base(importPath)] {
+		if name == from || !strings.HasSuffix(name, "/"+importPath) {
+			continue
+		}
+		shared := 0
+		for i := 0; i < min(len(name), len(from)) && name[i] == from[i]; i++ {
+			if name[i] == '/' {
+				shared++
+			}
+		}
+		if shared > most || shared == most && name < best {
+			best, most = name, shared
+		}
+	}
+	return best, most >= 0
+}
+
+func (t *Tree) exists(name string) bool {
+	if _, listed := t.rootOf[name]; listed {
+		return true
+	}
+	found, asked := t.onDisk[name]
+	if !asked {
+		info, err := t.files.Stat(name)
+		found = err == nil && !info.IsDir()
+		t.onDisk[name] = found
+	}
+	return found
+}
+
+// Widen lets Locate find files in hidden and ignored folders and node_modules,
+// and reports whether there are any. Those folders can be huge, so this is for
+// when a type has turned out to be missing.
+func (t *Tree) Widen(ctx context.Context) bool {
+	before := len(t.rootOf)
+	var list func(dir, root string)
+	list = func(dir, root string) {
+		entries, _ := t.files.ReadDir(dir) // What cannot be read holds no import.
+		for _, entry := range entries {
+			name := path.Join(dir, entry.Name())
+			if entry.IsDir() && entry.Name() != ".git" && ctx.Err() == nil {
+				list(name, root)
+			} else if path.Ext(name) == ".proto" {
+				t.add(name, root, false)
+			}
+		}
+	}
+	for _, dir := range t.skipped {
+		list(dir, dir)
+	}
+	t.skipped = nil
+	return len(t.rootOf) > before
+}

@@ -1,0 +1,50 @@
+// Package textfile turns the files that users save into text.
+package textfile
+
+import (
+	"fmt"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MiB is the unit in which size limits are stated.
+const MiB = 1 << 20
+
+// ReadBytes returns the content of a regular file of at most limit bytes.
+// Anything else is refused unread: a pipe or a device could block for ever.
+func ReadBytes(path string, limit int64) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s: not a regular file", path)
+	case info.Size() > limit:
+		return nil, TooLarge(path, limit)
+	}
+	return os.ReadFile(path)
+}
+
+// TooLarge returns the error for a file past its limit.
+func TooLarge(path string, limit int64) error {
+	return fmt.Errorf("%s: larger than the limit of %d MiB for this kind of file", path, limit/MiB)
+}
+
+// Read is ReadBytes followed by Decode.
+func Read(path string, limit int64) (string, error) {
+	data, err := ReadBytes(path, limit)
+	if err != nil {
+		return "", err
+	}
+	return Decode(data), nil
+}
+
+// Decode honours and drops a byte order mark, and replaces bytes that are not
+// UTF-8, such as Latin-1 in a comment, with U+FFFD.
+func Decode(data []byte) string {
+	// Both decoders replace what they cannot read, so neither fails.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	return string(text)
+}
