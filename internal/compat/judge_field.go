@@ -104,7 +104,9 @@ func (j *judge) changedField(was, is *shape.Field, book *ledger, regrouped bool)
 	}
 	was, is = inferKind(was, is), inferKind(is, was)
 	aspects := []aspect{renumbering(was, is), j.fieldType(was, is, book), fieldName(was, is), j.fieldDefault(was, is)}
-	if a := presence(was, is); a.rule != FieldPresenceChanged || !regrouped {
+	// Presence goes without saying where it comes with a oneof or with a message type.
+	implied := regrouped || (was.Type.Kind == shape.MessageKind) != (is.Type.Kind == shape.MessageKind) && aspects[1].impact.On(JSON) == Breaking
+	if a := presence(was, is); a.rule != FieldPresenceChanged || !implied {
 		aspects = append(aspects, a)
 	}
 	if aspects[1].rule == "" || was.Delimited != is.Delimited && aspects[1].impact.On(Binary) != Breaking {

@@ -140,6 +140,11 @@ func (b *ledger) reuse(m, former *member) (number, name aspect) {
 			}
 			if former == nil {
 				number.remedy = fmt.Sprintf("Give %s number %d, which has never been used.", m.name, b.freeNumber())
+			} else {
+				number.title, number.effect = "", fmt.Sprintf("Number %d %s, whose data is now read as %s.", m.number, history(holder), m.name)
+				if holder == nil {
+					number.effect = fmt.Sprintf("Number %d was reserved, and old data under it is now read as %s.", m.number, m.name)
+				}
 			}
 		}
 	}

@@ -12,6 +12,8 @@ import (
 	_ "google.golang.org/genproto/googleapis/api"
 	_ "google.golang.org/genproto/googleapis/api/annotations"
 	_ "google.golang.org/genproto/googleapis/api/distribution"
+	_ "google.golang.org/genproto/googleapis/api/expr/v1alpha1"
+	_ "google.golang.org/genproto/googleapis/api/expr/v1beta1"
 	_ "google.golang.org/genproto/googleapis/api/httpbody"
 	_ "google.golang.org/genproto/googleapis/api/label"
 	_ "google.golang.org/genproto/googleapis/api/metric"

@@ -1,0 +1,124 @@
+// Package testkit gives tests their inputs: the cases under testdata, sources
+// written inline, and the optional corpus of real repositories.
+package testkit
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/wirefreeze/wirefreeze/internal/config"
+	"github.com/wirefreeze/wirefreeze/internal/load"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+	"github.com/wirefreeze/wirefreeze/internal/source"
+)
+
+// Root returns the project's top folder.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..")
+}
+
+// Extract writes the files of a txtar archive to a new folder.
+func Extract(t testing.TB, archive *txtar.Archive) string {
+	t.Helper()
+	dir := t.TempDir()
+	if err := txtar.Write(archive, dir); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+// TryLoad loads inputs as the command would in dir.
+func TryLoad(t testing.TB, dir string, inputs ...string) (*shape.Contract, error) {
+	t.Helper()
+	settings, err := config.Read(source.Disk(dir), ".")
+	if err != nil {
+		return nil, err
+	}
+	loader := load.Loader{Disk: source.Disk(dir), Config: settings}
+	return loader.Load(t.Context(), inputs...)
+}
+
+// Load is TryLoad for inputs that must be valid.
+func Load(t testing.TB, dir string, inputs ...string) *shape.Contract {
+	t.Helper()
+	contract, err := TryLoad(t, dir, inputs...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return contract
+}
+
+// TryCompile loads a txtar archive, or else the text of one file, shop.proto.
+func TryCompile(t testing.TB, text string) (*shape.Contract, error) {
+	t.Helper()
+	if !strings.Contains("\n"+text, "\n-- ") {
+		text = "-- shop.proto --\n" + text
+	}
+	return TryLoad(t, Extract(t, txtar.Parse([]byte(text))))
+}
+
+// Compile is TryCompile for sources that must be valid.
+func Compile(t testing.TB, text string) *shape.Contract {
+	t.Helper()
+	contract, err := TryCompile(t, text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return contract
+}
+
+// Case is a schema change with the verdicts that it should get.
+type Case struct {
+	Name string
+	// Dir holds the trees old and new.
+	Dir string
+	// Expect has the header's "key: value" lines; a key may repeat.
+	Expect map[string][]string
+}
+
+// EachCase runs test, in parallel, on every case in testdata/cases.
+func EachCase(t *testing.T, test func(*testing.T, Case)) {
+	t.Helper()
+	files, err := filepath.Glob(filepath.Join(Root(), "testdata", "cases", "*.txtar"))
+	if err != nil || len(files) == 0 {
+		t.Fatalf("found no cases: %v", err)
+	}
+	for _, file := range files {
+		c := Case{Name: strings.TrimSuffix(filepath.Base(file), ".txtar"), Expect: map[string][]string{}}
+		t.Run(c.Name, func(t *testing.T) {
+			t.Parallel()
+			archive, err := txtar.ParseFile(file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for line := range strings.Lines(string(archive.Comment)) {
+				if key, value, ok := strings.Cut(strings.TrimSpace(line), ": "); ok && !strings.Contains(key, " ") {
+					c.Expect[key] = append(c.Expect[key], value)
+				}
+			}
+			c.Dir = Extract(t, archive)
+			test(t, c)
+		})
+	}
+}
+
+// Corpus returns the folder of a real repository, or skips the test if
+// WIREFREEZE_CORPUS is not set. Tests must not write there.
+func Corpus(t testing.TB, name string) string {
+	t.Helper()
+	root := os.Getenv("WIREFREEZE_CORPUS")
+	if root == "" {
+		t.Skip("WIREFREEZE_CORPUS is not set")
+	}
+	dir := filepath.Join(root, name)
+	if _, err := os.Stat(dir); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
