@@ -229,7 +229,12 @@ func (m *matching) meet(was, is shape.Type) *pair {
 }
 
 func (m *matching) use(was, is shape.Type, use Use) {
-	if p := m.meet(was, is); p != nil && p.oldEnum != nil {
+	p := m.meet(was, is)
+	// Reordering an enum leaves its shape as it was, and still moves defaults.
+	if old, current := m.old.Enum(was.Name), m.new.Enum(is.Name); p == nil && was == is && old != nil && current != nil && use.OldField.Default != use.NewField.Default {
+		p = m.add(&pair{oldName: was.Name, newName: is.Name, oldEnum: old, newEnum: current})
+	}
+	if p != nil && p.oldEnum != nil {
 		p.uses = append(p.uses, use)
 	}
 }

@@ -1,0 +1,155 @@
+package compat_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/wirefreeze/wirefreeze/internal/compat"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+	"github.com/wirefreeze/wirefreeze/internal/testkit"
+)
+
+func proto3(t *testing.T, body string) *shape.Contract {
+	t.Helper()
+	if !strings.HasPrefix(body, "--") {
+		body = `syntax = "proto3"; package shop; ` + body
+	}
+	return testkit.Compile(t, body)
+}
+
+// Each history is frozen step by step, and its last step is then checked.
+func TestMemory(t *testing.T) {
+	const keep = `message Keep { int32 k = 1; } `
+	const payloads = `message A { int32 a = 1; } message B { string b = 1; } service S { rpc Keep(A) returns (B); `
+	const other = "-- keep.proto --\nsyntax = \"proto3\"; package other; message Keep {}\n"
+	for name, test := range map[string]struct{ history, want []string }{
+		"number reused two freezes later": {
+			[]string{`message O { int32 id = 1; string note = 2; }`, `message O { int32 id = 1; }`, `message O { int32 id = 1; bool x = 3; }`, `message O { int32 id = 1; bool x = 3; string memo = 2; }`},
+			[]string{"number-reused shop.O.memo breaking safe"},
+		},
+		"name reused": {
+			[]string{`message O { string note = 2; }`, `message O {}`, `message O { string note = 3; }`},
+			[]string{"name-reused shop.O.note safe breaking"},
+		},
+		"JSON key reused": {
+			[]string{`message O { string unit_price = 2; }`, `message O {}`, `message O { int32 cost = 3 [json_name = "unitPrice"]; }`},
+			[]string{"name-reused shop.O.cost safe breaking"},
+		},
+		"back unchanged, with its reservation lifted": {
+			[]string{`message O { string note = 2; }`, `message O { reserved 2; reserved "note"; }`, `message O { string note = 2; }`},
+			[]string{"field-added shop.O.note safe safe"},
+		},
+		"back with another type": {
+			[]string{`message O { string note = 2; }`, `message O {}`, `message O { bytes note = 2; }`},
+			[]string{"number-reused shop.O.note breaking breaking"},
+		},
+		"back after its number served another field": {
+			[]string{`message O { string note = 2; }`, `message O {}`, `message O { string secret = 2; }`, `message O {}`, `message O { string note = 2; }`},
+			[]string{"number-reused shop.O.note breaking safe"},
+		},
+		"back under the name that it was given later": {
+			[]string{`message O { string note = 2; }`, `message O { string memo = 2; }`, `message O {}`, `message O { string memo = 2; }`},
+			[]string{"field-added shop.O.memo safe safe"},
+		},
+		"old name of a renamed field": {
+			[]string{`message O { string note = 2; }`, `message O { string memo = 2; }`, `message O { string memo = 2; bool note = 3; }`},
+			[]string{"name-reused shop.O.note safe breaking"},
+		},
+		"old number of a renumbered field": {
+			[]string{`message O { string note = 2; }`, `message O { string note = 3; }`, `message O { string note = 3; bool x = 2; }`},
+			[]string{"number-reused shop.O.x breaking safe"},
+		},
+		"follows a renamed type": {
+			[]string{`message L { int32 a = 1; int32 b = 2; } message O { L l = 1; }`, `message L { int32 a = 1; } message O { L l = 1; }`,
+				`message I { int32 a = 1; } message O { I l = 1; }`, `message I { int32 a = 1; bool c = 2; } message O { I l = 1; }`},
+			[]string{"number-reused shop.I.c breaking safe"},
+		},
+		"holds in the change that renames the type": {
+			[]string{`message L { int32 b = 2; } message O { L l = 1; }`, `message L {} message O { L l = 1; }`, `message I { bool c = 2; } message O { I l = 1; }`},
+			[]string{"number-reused shop.I.c breaking safe", "type-renamed shop.I safe safe"},
+		},
+		"back unchanged though its type was renamed meanwhile": {
+			[]string{`message L {} message O { L a = 1; L b = 2; }`, `message L {} message O { L a = 1; }`, `message I {} message O { I a = 1; }`, `message I {} message O { I a = 1; I b = 2; }`},
+			[]string{"field-added shop.O.b safe safe"},
+		},
+		"outlives a deleted type": {
+			[]string{keep + `message O { string id = 1; }`, keep, keep + `message O { bool paid = 1; }`},
+			[]string{"number-reused shop.O.paid breaking safe", "type-added shop.O safe safe"},
+		},
+		"a deleted type comes back unchanged": {
+			[]string{keep + `message O { string id = 1; }`, keep, keep + `message O { string id = 1; }`},
+			[]string{"type-added shop.O safe safe"},
+		},
+		"outlives a deleted package": {
+			[]string{other + "-- shop.proto --\nsyntax = \"proto3\"; package shop; message O { string id = 1; }", other,
+				other + "-- shop.proto --\nsyntax = \"proto3\"; package shop; message O { bool paid = 1; }"},
+			[]string{"number-reused shop.O.paid breaking safe", "type-added shop.O safe safe"},
+		},
+		"enum number reused": {
+			[]string{`enum E { Z = 0; A = 1; }`, `enum E { Z = 0; }`, `enum E { Z = 0; B = 1; }`},
+			[]string{"number-reused shop.E.B breaking safe"},
+		},
+		"enum name reused": {
+			[]string{`enum E { Z = 0; A = 1; }`, `enum E { Z = 0; }`, `enum E { Z = 0; A = 2; }`},
+			[]string{"name-reused shop.E.A safe breaking"},
+		},
+		"rpc path reused": {
+			[]string{payloads + `rpc Get(A) returns (B); }`, payloads + `}`, payloads + `rpc Get(A) returns (stream B); }`},
+			[]string{"rpc-path-reused shop.S.Get breaking breaking"},
+		},
+		"rpc back unchanged": {
+			[]string{payloads + `rpc Get(A) returns (B); }`, payloads + `}`, payloads + `rpc Get(A) returns (B); }`},
+			[]string{"rpc-added shop.S.Get safe safe"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			frozen := shape.NewContract()
+			var result *compat.Result
+			for _, step := range test.history {
+				result = compat.Compare(frozen, proto3(t, step), nil)
+				frozen = reread(t, result.Next(nil))
+			}
+			var got []string
+			for _, f := range result.Findings {
+				got = append(got, fmt.Sprint(f.Rule, " ", f.Subject, " ", f.Impact.On(compat.Binary), " ", f.Impact.On(compat.JSON)))
+			}
+			if slices.Sort(got); !slices.Equal(got, test.want) {
+				t.Errorf("got %q, want %q", got, test.want)
+			}
+		})
+	}
+}
+
+func onlyFinding(t *testing.T, before, after string) *compat.Finding {
+	t.Helper()
+	findings := compat.Compare(proto3(t, before), proto3(t, after), nil).Findings
+	findings = slices.DeleteFunc(findings, func(f *compat.Finding) bool {
+		return f.Impact.Worst(compat.Encodings{compat.Binary, compat.JSON}) == compat.Safe
+	})
+	if len(findings) != 1 {
+		t.Fatalf("want one harmful finding, got %q", summarize(findings))
+	}
+	return findings[0]
+}
+
+func TestIDDependsOnTheChangeAlone(t *testing.T) {
+	const before = `message O { int32 a = 1; }`
+	id := onlyFinding(t, before, `message O { int32 a = 2; }`).ID
+	if moved := onlyFinding(t, before, "\n\nmessage New {}\nmessage O { bool b = 9;\n int32 a = 2; }").ID; moved != id {
+		t.Errorf("other edits changed the ID from %s to %s", id, moved)
+	}
+	if other := onlyFinding(t, before, `message O { int32 a = 3; }`).ID; other == id {
+		t.Errorf("another change has the same ID %s", id)
+	}
+}
+
+func TestIDCoversWhatIsInsideARetargetedType(t *testing.T) {
+	const before = `message A { int32 x = 1; int32 y = 2; } message O { A a = 1; A keep = 2; }`
+	const rest = ` message A { int32 x = 1; int32 y = 2; } message O { B a = 1; A keep = 2; }`
+	one := onlyFinding(t, before, `message B { string x = 1; int32 y = 2; }`+rest)
+	if two := onlyFinding(t, before, `message B { string x = 1; string y = 2; }`+rest); one.ID == two.ID {
+		t.Error("accepting one break inside B would accept a second")
+	}
+}
