@@ -117,7 +117,7 @@ func (j *judge) fieldType(was, is *shape.Field, book *ledger) aspect {
 	}
 	switch {
 	case (was.Cardinality == shape.Map) != (is.Cardinality == shape.Map):
-		j.compareEntry(&t, was, is, old, current)
+		j.compareEntry(&t, was, old, current)
 		a.link = link{pair: j.entries[[2]*shape.Field{was, is}], binary: true}
 	case !sameType:
 		a.link = j.compareElements(&t, old, current, sameContainer)
@@ -143,7 +143,7 @@ func bareType(f *shape.Field) string {
 
 // compareEntry judges a map against another field. In binary a map is a list
 // of messages.
-func (j *judge) compareEntry(t *tally, was, is *shape.Field, old, current element) {
+func (j *judge) compareEntry(t *tally, was *shape.Field, old, current element) {
 	entry := element{Type: shape.Type{Kind: shape.MessageKind}}
 	if was.Cardinality == shape.Map {
 		old = entry

@@ -214,10 +214,12 @@ func (m *matching) meet(was, is shape.Type) *pair {
 		return p
 	}
 	p := &pair{relation: retargeted, oldName: was.Name, newName: is.Name}
-	if was.Kind == shape.MessageKind {
+	switch was.Kind {
+	case shape.MessageKind:
 		p.oldMessage, p.newMessage = m.old.Message(was.Name), m.new.Message(is.Name)
-	} else if was.Kind == shape.EnumKind {
+	case shape.EnumKind:
 		p.oldEnum, p.newEnum = m.old.Enum(was.Name), m.new.Enum(is.Name)
+	default:
 	}
 	if (p.oldMessage == nil || p.newMessage == nil) && (p.oldEnum == nil || p.newEnum == nil) {
 		return nil

@@ -9,12 +9,13 @@ import (
 type Verdict uint8
 
 const (
-	// Safe: every value that both sides know survives.
+	// Safe means that every value that both sides know survives.
 	Safe Verdict = iota
-	// Risky: some values do not survive, or only on a condition that the
+	// Risky means that some values do not survive, or only on a condition that the
 	// schema cannot show.
 	Risky
-	// Breaking: an ordinary value is lost, misread or refused, or a call fails.
+	// Breaking means that an ordinary value is lost, misread or refused, or
+	// that a call fails.
 	Breaking
 )
 

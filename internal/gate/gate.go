@@ -132,11 +132,11 @@ func (rs Rulings) Accept(reason func(*compat.Finding) (string, bool)) []shape.Ac
 type Outcome uint8
 
 const (
-	// Passed: nothing fails.
+	// Passed means that nothing fails.
 	Passed Outcome = iota
-	// Unfrozen: only safe changes fail.
+	// Unfrozen means that only safe changes fail.
 	Unfrozen
-	// Failed: a risky or breaking change fails.
+	// Failed means that a risky or breaking change fails.
 	Failed
 )
 

@@ -88,7 +88,7 @@ func (g generator) message(c *shape.Contract, name, pkg shape.Name) {
 	memory := &shape.Memory{Package: pkg}
 	for i, member := range g.names() {
 		f := g.field(member, int32(i+1))
-		if g.flip() && g.flip() {
+		if g.flip() {
 			memory.Fields = append(memory.Fields, shape.RetiredField{Field: f, Except: g.except()})
 			c.Retired[name] = memory
 			continue

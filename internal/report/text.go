@@ -29,28 +29,28 @@ var (
 // Write prints the findings, worst first, and ends with a one-line summary.
 func (t Text) Write(w io.Writer, report *api.Report) error {
 	out := bufio.NewWriter(w)
-	print := func(text string) { _, _ = out.WriteString(text) } // Flush reports the error.
+	put := func(text string) { _, _ = out.WriteString(text) } // Flush reports the error.
 	detailed, afterBrief := 0, false
 	for _, f := range report.GetFindings() {
-		print(t.findingHeadline(f))
+		put(t.findingHeadline(f))
 		if afterBrief = f.GetVerdict() == api.Verdict_VERDICT_SAFE || f.GetAccepted() || detailed == DetailedFindings; !afterBrief {
-			print(t.details(f) + "\n")
+			put(t.details(f) + "\n")
 			detailed++
 		}
 	}
 	if afterBrief {
-		print("\n")
+		put("\n")
 	}
 	if len(t.Advice) > 0 {
 		for _, line := range t.Advice {
-			print(Printable(line) + "\n")
+			put(Printable(line) + "\n")
 		}
-		print("\n")
+		put("\n")
 	}
 	if t.Summary == "" {
 		t.Summary = Summary(report)
 	}
-	print(t.paint(outcomeStyles[report.GetOutcome()], Printable(t.Summary)) + "\n")
+	put(t.paint(outcomeStyles[report.GetOutcome()], Printable(t.Summary)) + "\n")
 	return out.Flush()
 }
 
