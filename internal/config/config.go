@@ -2,12 +2,12 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
-
-	"go.yaml.in/yaml/v4"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
@@ -27,23 +27,24 @@ type Config struct {
 	Policy   gate.Policy
 }
 
-// The document keeps the nodes that need checking, so that errors have a line.
+type texts = yamlfile.List[yamlfile.Text]
+
 type document struct {
-	Roots     yamlfile.List[string]    `yaml:"roots"`
-	Include   yamlfile.List[string]    `yaml:"include"`
-	Exclude   yamlfile.List[string]    `yaml:"exclude"`
-	External  yamlfile.List[yaml.Node] `yaml:"external"`
-	Frozen    string                   `yaml:"frozen"`
-	Terms     terms                    `yaml:",inline"`
+	Roots     texts         `yaml:"roots"`
+	Include   texts         `yaml:"include"`
+	Exclude   texts         `yaml:"exclude"`
+	External  texts         `yaml:"external"`
+	Frozen    yamlfile.Text `yaml:"frozen"`
+	Terms     terms         `yaml:",inline"`
 	Overrides []struct {
-		Package yamlfile.List[yaml.Node] `yaml:"package"`
-		Terms   terms                    `yaml:",inline"`
+		Package texts `yaml:"package"`
+		Terms   terms `yaml:",inline"`
 	} `yaml:"overrides"`
 }
 
 type terms struct {
-	Encodings yamlfile.List[yaml.Node] `yaml:"encodings"`
-	FailOn    yaml.Node                `yaml:"fail-on"`
+	Encodings texts         `yaml:"encodings"`
+	FailOn    yamlfile.Text `yaml:"fail-on"`
 }
 
 // Read returns the settings of the project in dir, which are the defaults if it
@@ -62,65 +63,71 @@ func Read(files source.FileSystem, dir string) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	if doc.Frozen == "" {
-		doc.Frozen = "frozen"
-	}
 
-	r := reader{file: name}
+	r := reader{file: name, declared: map[string]shape.Pos{}}
 	c := Config{
-		Selection: source.Selection{Paths: below(dir, doc.Roots...), Include: below(dir, doc.Include...), Exclude: below(dir, doc.Exclude...)},
-		External:  r.patterns(doc.External),
-		Frozen:    below(dir, doc.Frozen)[0],
-		Policy:    gate.Policy{Terms: r.terms(doc.Terms)},
+		Selection: source.Selection{
+			Paths: r.paths(dir, doc.Roots...), Include: r.paths(dir, doc.Include...), Exclude: r.paths(globQuoter.Replace(dir), doc.Exclude...), Declared: r.declared,
+		},
+		External: r.patterns(doc.External),
+		Frozen:   path.Join(dir, "frozen"),
+		Policy:   gate.Policy{Terms: r.terms(doc.Terms)},
+	}
+	if !doc.Frozen.IsZero() {
+		c.Frozen = r.paths(dir, doc.Frozen)[0]
 	}
 	if dir != "." {
-		c.Exclude = append(c.Exclude, doc.Exclude...) // A glob may also be relative to a root.
+		c.Exclude = append(c.Exclude, r.paths(".", doc.Exclude...)...) // A glob may also be relative to a root.
 	}
 	for _, o := range doc.Overrides {
 		if len(o.Package) == 0 {
-			return Config{}, shape.Errorf(shape.Pos{File: name}, `an override needs a "package" pattern`)
+			r.check(cmp.Or(slices.Concat(o.Terms.Encodings, texts{o.Terms.FailOn})...), errors.New(`an override needs a "package" pattern`))
 		}
 		c.Policy.Overrides = append(c.Policy.Overrides, gate.Override{Packages: r.patterns(o.Package), Terms: r.terms(o.Terms)})
 	}
 	return c, r.err
 }
 
-func below(dir string, names ...string) []string {
-	var joined []string
-	for _, name := range names {
+// globQuoter makes a folder's name match only itself.
+var globQuoter = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", "{", "[{]", "}", "[}]")
+
+// reader checks the values of a document, and keeps the first error.
+type reader struct {
+	file     string
+	declared map[string]shape.Pos
+	err      error
+}
+
+func (r *reader) check(text yamlfile.Text, err error) {
+	if err != nil && r.err == nil {
+		r.err = shape.Errorf(text.Pos(r.file), "%v", err)
+	}
+}
+
+func (r *reader) paths(dir string, list ...yamlfile.Text) []string {
+	var names []string
+	for _, text := range list {
+		name := text.Value
+		if name == "" {
+			r.check(text, errors.New("the path is empty"))
+		}
 		if !path.IsAbs(name) {
 			name = path.Join(dir, name)
 		}
-		joined = append(joined, name)
+		r.declared[name] = text.Pos(r.file)
+		names = append(names, name)
 	}
-	return joined
+	return names
 }
 
-type reader struct {
-	file string
-	err  error
-}
-
-func (r *reader) check(node *yaml.Node, err error) {
-	if err != nil && r.err == nil {
-		r.err = shape.Errorf(shape.Pos{File: r.file, Line: int32(node.Line), Column: int32(node.Column)}, "%v", err)
-	}
-}
-
-func (r *reader) text(node *yaml.Node) string {
-	var text string
-	if node.Decode(&text) != nil {
-		r.check(node, errors.New("expected a single value"))
-	}
-	return text
-}
-
-func (r *reader) patterns(nodes []yaml.Node) shape.Patterns {
+func (r *reader) patterns(list texts) shape.Patterns {
 	var patterns shape.Patterns
-	for i := range nodes {
-		pattern := shape.Pattern(r.text(&nodes[i]))
-		r.check(&nodes[i], pattern.Validate())
-		patterns = append(patterns, pattern)
+	for _, text := range list {
+		for part := range strings.SplitSeq(text.Value, ",") { // As the flags do.
+			pattern := shape.Pattern(strings.TrimSpace(part))
+			r.check(text, pattern.Validate())
+			patterns = append(patterns, pattern)
+		}
 	}
 	return patterns
 }
@@ -128,14 +135,14 @@ func (r *reader) patterns(nodes []yaml.Node) shape.Patterns {
 func (r *reader) terms(doc terms) (t gate.Terms) {
 	var names []string
 	var err error
-	for i := range doc.Encodings {
-		names = append(names, r.text(&doc.Encodings[i]))
+	for _, text := range doc.Encodings {
+		names = append(names, text.Value)
 		t.Encodings, err = compat.ParseEncodings(strings.Join(names, ","))
-		r.check(&doc.Encodings[i], err)
+		r.check(text, err)
 	}
 	if !doc.FailOn.IsZero() {
-		t.FailOn, err = gate.ParseThreshold(r.text(&doc.FailOn))
-		r.check(&doc.FailOn, err)
+		t.FailOn, err = gate.ParseThreshold(doc.FailOn.Value)
+		r.check(doc.FailOn, err)
 	}
 	return t
 }

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -29,6 +31,9 @@ type Loader struct {
 // Load returns the contract that the inputs make up together; with none, the
 // project's. It is an error for it to be empty.
 func (l *Loader) Load(ctx context.Context, inputs ...string) (*shape.Contract, error) {
+	if slices.Contains(inputs, "") {
+		return nil, errors.New(`an input is empty; write "." for the current folder`)
+	}
 	contract, err := l.load(ctx, inputs)
 	if err == nil && contract.Empty() {
 		if inputs = l.paths(inputs); len(inputs) == 0 {
@@ -68,29 +73,50 @@ func withOwnSettings(files source.FileSystem, dir string, settings config.Config
 		return settings, nil //nolint:nilerr // No settings file is the usual case.
 	}
 	own, err := config.Read(files, dir)
+	if err != nil {
+		return settings, err
+	}
 	if len(own.Paths) > 0 {
 		settings.Paths = own.Paths
 	}
+	maps.Copy(own.Declared, settings.Declared)
+	settings.Declared = own.Declared
 	settings.Include = slices.Concat(own.Include, settings.Include)
 	settings.Exclude = slices.Concat(own.Exclude, settings.Exclude)
 	settings.External = slices.Concat(own.External, settings.External)
-	return settings, err
+	return settings, nil
+}
+
+// IsOwnFrozen reports whether an input names the project's frozen folder or a
+// file of it, and not sources that are kept in the same folder.
+func (l *Loader) IsOwnFrozen(input string) bool {
+	folder := input
+	if path.Ext(input) == lockfile.Extension {
+		folder = filepath.Dir(input)
+	} else if !l.isFrozenFolder(input) {
+		return false
+	}
+	return l.Disk.Identity(folder) == l.Disk.Identity(l.Config.Frozen)
+}
+
+func (l *Loader) isFrozenFolder(input string) bool {
+	entries, _ := l.Disk.ReadDir(input) // Looking for sources there will report the error.
+	hasFrozen := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return path.Ext(e.Name()) == lockfile.Extension })
+	hasSources := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return source.IsProto(e.Name()) })
+	return hasFrozen && !hasSources && l.Disk.Identity(input) != l.Disk.Identity(".")
 }
 
 // frozen returns nil if the input is not a frozen file or folder.
 func (l *Loader) frozen(ctx context.Context, input string) (*shape.Contract, error) {
-	entries, err := l.Disk.ReadDir(input)
-	has := func(extension string) bool {
-		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return path.Ext(e.Name()) == extension })
-	}
+	info, err := l.Disk.Stat(input)
 	switch {
-	case err != nil && path.Ext(input) == lockfile.Extension:
+	case path.Ext(input) == lockfile.Extension && (err != nil || !info.IsDir()):
 		text, err := textfile.Read(l.Disk.Path(input), lockfile.MaxFileSize)
 		if err != nil {
 			return nil, err
 		}
 		return lockfile.Parse(input, text)
-	case has(lockfile.Extension) && !has(".proto") && l.Disk.Identity(input) != l.Disk.Identity("."):
+	case l.isFrozenFolder(input):
 		folder, err := lockfile.Open(ctx, l.Disk.Path(input))
 		if err != nil {
 			return nil, err

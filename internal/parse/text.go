@@ -11,6 +11,7 @@ import (
 	"github.com/bufbuild/protocompile/experimental/seq"
 	"github.com/bufbuild/protocompile/experimental/source"
 	"github.com/bufbuild/protocompile/experimental/token/keyword"
+	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/wirefreeze/wirefreeze/internal/shape"
@@ -67,7 +68,24 @@ func (r *textReader) firstError(diagnostics []report.Diagnostic) error {
 	if first == nil {
 		return nil
 	}
-	return shape.Errorf(r.at(first.Primary().Start), "syntax error: %s", first.Message())
+	return shape.Errorf(r.at(first.Primary().Start), "syntax error: %s%s", first.Message(), expectation(first))
+}
+
+// expectation returns what the parser wanted instead, or "". That is kept in a
+// label on the source, which only the diagnostic's proto form gives away.
+func expectation(d *report.Diagnostic) string {
+	list := func(m protoreflect.Message, name protoreflect.Name) protoreflect.List {
+		return m.Get(m.Descriptor().Fields().ByName(name)).List()
+	}
+	whole := (&report.Report{Diagnostics: []report.Diagnostic{*d}}).ToProto().ProtoReflect()
+	labels := list(list(whole, "diagnostics").Get(0).Message(), "annotations")
+	for i := range labels.Len() {
+		label := labels.Get(i).Message()
+		if text := label.Get(label.Descriptor().Fields().ByName("message")).String(); strings.HasPrefix(text, "expected ") {
+			return ", " + text
+		}
+	}
+	return ""
 }
 
 // at returns the position of a byte offset. It moves from the last one asked

@@ -18,22 +18,22 @@ const (
 type module struct {
 	dir                string
 	includes, excludes []string
-	declaredIn         string
+	declared           shape.Pos
 }
 
 // bufConfig has the keys that say where sources are, from all versions of
 // buf.yaml and buf.work.yaml.
 type bufConfig struct {
-	Version     string   `yaml:"version"`
-	Directories []string `yaml:"directories"`
+	Version     yamlfile.Text   `yaml:"version"`
+	Directories []yamlfile.Text `yaml:"directories"`
 	Build       struct {
-		Roots    []string `yaml:"roots"`
-		Excludes []string `yaml:"excludes"`
+		Roots    []yamlfile.Text `yaml:"roots"`
+		Excludes []string        `yaml:"excludes"`
 	} `yaml:"build"`
 	Modules []struct {
-		Path     string   `yaml:"path"`
-		Includes []string `yaml:"includes"`
-		Excludes []string `yaml:"excludes"`
+		Path     yamlfile.Text `yaml:"path"`
+		Includes []string      `yaml:"includes"`
+		Excludes []string      `yaml:"excludes"`
 	} `yaml:"modules"`
 }
 
@@ -43,8 +43,8 @@ func readBufConfig(files FileSystem, name string) (bufConfig, error) {
 		return bufConfig{}, err
 	}
 	config, err := yamlfile.Decode[bufConfig](name, data, yamlfile.IgnoreUnknown)
-	if v := config.Version; err == nil && v != "" && v != "v1beta1" && v != "v1" && v != "v2" {
-		err = shape.Errorf(shape.Pos{File: name}, "unknown version %q: name the source folders as arguments, or as roots in wirefreeze.yaml", v)
+	if v := config.Version.Value; err == nil && v != "" && v != "v1beta1" && v != "v1" && v != "v2" {
+		err = shape.Errorf(config.Version.Pos(name), "unknown version %q: name the source folders as arguments, or as roots in wirefreeze.yaml", v)
 	}
 	return config, err
 }
@@ -54,13 +54,13 @@ func bufModules(files FileSystem, dir string) ([]module, error) {
 	name := path.Join(dir, bufWorkspaceFile)
 	workspace, err := readBufConfig(files, name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return modulesAt(files, dir, name)
+		return modulesAt(files, dir, shape.Pos{File: name})
 	} else if err != nil {
 		return nil, err
 	}
 	var modules []module
-	for _, member := range joinAll(dir, workspace.Directories) {
-		found, err := modulesAt(files, member, name)
+	for _, member := range workspace.Directories {
+		found, err := modulesAt(files, path.Join(dir, member.Value), member.Pos(name))
 		if err != nil {
 			return nil, err
 		}
@@ -70,23 +70,23 @@ func bufModules(files FileSystem, dir string) ([]module, error) {
 }
 
 // modulesAt reads dir/buf.yaml. A workspace member need not have one.
-func modulesAt(files FileSystem, dir, workspace string) ([]module, error) {
+func modulesAt(files FileSystem, dir string, member shape.Pos) ([]module, error) {
 	name := path.Join(dir, bufModuleFile)
 	config, err := readBufConfig(files, name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return []module{{dir: dir, declaredIn: workspace}}, nil
+		return []module{{dir: dir, declared: member}}, nil
 	} else if err != nil {
 		return nil, err
 	}
 	var modules []module
 	for _, m := range config.Modules {
-		modules = append(modules, module{path.Join(dir, m.Path), joinAll(dir, m.Includes), joinAll(dir, m.Excludes), name})
+		modules = append(modules, module{path.Join(dir, m.Path.Value), joinAll(dir, m.Includes), joinAll(dir, m.Excludes), m.Path.Pos(name)})
 	}
 	if len(modules) == 0 && len(config.Build.Roots) == 0 {
-		config.Build.Roots = []string{"."}
+		config.Build.Roots = []yamlfile.Text{{Value: "."}}
 	}
-	for _, root := range joinAll(dir, config.Build.Roots) {
-		modules = append(modules, module{dir: root, excludes: joinAll(dir, config.Build.Excludes), declaredIn: name})
+	for _, root := range config.Build.Roots {
+		modules = append(modules, module{dir: path.Join(dir, root.Value), excludes: joinAll(dir, config.Build.Excludes), declared: root.Pos(name)})
 	}
 	return modules, nil
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/wirefreeze/wirefreeze/internal/shape"
 	"github.com/wirefreeze/wirefreeze/internal/textfile"
 )
 
@@ -27,22 +28,32 @@ type Selection struct {
 	Include []string
 	// Exclude are globs for what may be imported but is no input.
 	Exclude []string
+	// Declared has the position of each of the above that a settings file gave.
+	Declared map[string]shape.Pos
+}
+
+// blame points an error about a path or glob at the setting that gave it.
+func (s Selection) blame(entry string, err error) error {
+	if pos, ok := s.Declared[entry]; ok {
+		return shape.Errorf(pos, "%v", err)
+	}
+	return err
 }
 
 // Find lists the files of a selection.
 func Find(ctx context.Context, files FileSystem, selection Selection) (*Tree, error) {
-	w := &walker{ctx: ctx, visited: map[visit]bool{}, productive: map[string]bool{}, holders: map[string]bool{}, tree: &Tree{
+	w := &walker{ctx: ctx, home: clean(files.Identity(".")), visited: map[visit]bool{}, productive: map[string]bool{}, holders: map[string]bool{}, tree: &Tree{
 		files: files, rootOf: map[string]string{}, byBase: map[string][]string{}, onDisk: map[string]bool{},
 	}}
 	for _, glob := range selection.Exclude {
-		if glob = clean(glob); !doublestar.ValidatePattern(glob) {
-			return nil, fmt.Errorf("exclude: %q is not a valid glob", glob)
+		if !doublestar.ValidatePattern(clean(glob)) {
+			return nil, selection.blame(glob, fmt.Errorf("exclude: %q is not a valid glob", glob))
 		}
-		w.exclude = append(w.exclude, glob)
+		w.exclude = append(w.exclude, w.local(clean(glob)))
 	}
 	for _, dir := range selection.Include {
 		if info, err := files.Stat(clean(dir)); err != nil || !info.IsDir() {
-			return nil, fmt.Errorf("%s: no such folder, given as an import root", dir)
+			return nil, selection.blame(dir, fmt.Errorf("%s: no such folder, given as an import root", dir))
 		}
 		w.tree.include = append(w.tree.include, clean(dir))
 	}
@@ -50,7 +61,11 @@ func Find(ctx context.Context, files FileSystem, selection Selection) (*Tree, er
 		selection.Paths = []string{"."}
 	}
 	for _, name := range selection.Paths {
-		if err := w.start(clean(name)); err != nil {
+		info, err := statInput(files, clean(name))
+		if err != nil {
+			return nil, selection.blame(name, err)
+		}
+		if err := w.start(clean(name), info); err != nil {
 			return nil, err
 		}
 	}
@@ -62,7 +77,7 @@ func Find(ctx context.Context, files FileSystem, selection Selection) (*Tree, er
 	}
 	for _, name := range selection.Paths {
 		if !w.holdsSources(clean(name)) {
-			return nil, fmt.Errorf("%s: no .proto files found", name)
+			return nil, selection.blame(name, fmt.Errorf("%s: no .proto files found", name))
 		}
 	}
 	slices.Sort(w.tree.Inputs)
@@ -79,11 +94,15 @@ func (w *walker) holdsSources(given string) bool {
 	})
 }
 
+// IsProto reports whether a file is a source by its name, in any letter case.
+func IsProto(name string) bool { return strings.EqualFold(path.Ext(name), ".proto") }
+
 func clean(name string) string { return path.Clean(filepath.ToSlash(name)) }
 
 type walker struct {
 	ctx     context.Context
 	tree    *Tree
+	home    string
 	exclude []string
 	visited map[visit]bool
 	links   []folder
@@ -118,19 +137,27 @@ type visit struct {
 	role     role
 }
 
-func (w *walker) start(name string) error {
-	files := w.tree.files
+func statInput(files FileSystem, name string) (fs.FileInfo, error) {
 	info, err := files.Stat(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("%s: no such file or folder", name)
-	case err != nil:
-		return err
-	case !info.IsDir() && path.Ext(name) != ".proto":
-		return fmt.Errorf("%s: not a .proto file or a folder", name)
-	case !info.IsDir():
+		return nil, textfile.Missing(name)
+	case err == nil && !info.IsDir() && !IsProto(name):
+		return nil, fmt.Errorf("%s: not a .proto file or a folder", name)
+	}
+	return info, err
+}
+
+func (w *walker) start(name string, info fs.FileInfo) error {
+	files := w.tree.files
+	if !info.IsDir() {
+		// A shell's wildcard names the files of excluded folders too.
+		isInput := !w.isExcluded(name, path.Dir(name))
+		for dir := path.Dir(w.local(name)); dir != "." && contains(".", dir); dir = path.Dir(dir) {
+			isInput = isInput && !w.isExcluded(dir, ".")
+		}
 		w.productive[name] = true
-		w.tree.add(name, path.Dir(name), !w.isExcluded(name, path.Dir(name)))
+		w.tree.add(name, path.Dir(name), isInput)
 		return nil
 	}
 	w.tree.addRoot(name)
@@ -178,7 +205,7 @@ func (w *walker) walkModules(at folder) error {
 	w.tree.skipped = append(w.tree.skipped, at.path)
 	for _, m := range modules {
 		if info, err := files.Stat(m.dir); err != nil || !info.IsDir() {
-			return fmt.Errorf("%s: the module %s is not a folder", m.declaredIn, m.dir)
+			return shape.Errorf(m.declared, "the module %s is not a folder", m.dir)
 		}
 		w.tree.addRoot(m.dir)
 		inside := at
@@ -197,7 +224,7 @@ func (w *walker) walkModules(at folder) error {
 
 func (w *walker) visitEntry(at folder, entry fs.DirEntry) error {
 	base := entry.Name()
-	isLink, isProto := entry.Type()&fs.ModeSymlink != 0, strings.HasSuffix(base, ".proto")
+	isLink, isProto := entry.Type()&fs.ModeSymlink != 0, IsProto(base)
 	isDir := entry.IsDir()
 	if !isDir && !isLink && !isProto {
 		return nil
@@ -254,13 +281,17 @@ func (w *walker) isInput(file folder) bool {
 // folder that the user gave. A wildcard without a slash fits at any depth.
 func (w *walker) isExcluded(name, given string) bool {
 	for _, glob := range w.exclude {
-		if doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob, strings.TrimPrefix(name, given+"/")) ||
+		if doublestar.MatchUnvalidated(glob, w.local(name)) || doublestar.MatchUnvalidated(glob, strings.TrimPrefix(name, given+"/")) ||
 			strings.Contains(glob, "*") && doublestar.MatchUnvalidated(glob, path.Base(name)) {
 			return true
 		}
 	}
 	return false
 }
+
+// local spells an absolute path inside the working folder as a relative one, so
+// that a path and a glob meet however each was written.
+func (w *walker) local(name string) string { return strings.TrimPrefix(name, w.home+"/") }
 
 // contains reports whether name is dir or lies below it.
 func contains(dir, name string) bool {

@@ -130,7 +130,7 @@ func (t *Tree) Widen(ctx context.Context) bool {
 			name := path.Join(dir, entry.Name())
 			if entry.IsDir() && entry.Name() != ".git" && ctx.Err() == nil {
 				list(name, root)
-			} else if path.Ext(name) == ".proto" {
+			} else if IsProto(name) {
 				t.add(name, root, false)
 			}
 		}

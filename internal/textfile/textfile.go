@@ -2,7 +2,9 @@
 package textfile
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 
 	"golang.org/x/text/encoding/unicode"
@@ -17,6 +19,8 @@ const MiB = 1 << 20
 func ReadBytes(path string, limit int64) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, Missing(path)
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
@@ -26,6 +30,12 @@ func ReadBytes(path string, limit int64) ([]byte, error) {
 	}
 	return os.ReadFile(path)
 }
+
+// Missing is the error for a path that leads nowhere. It wraps fs.ErrNotExist.
+type Missing string
+
+func (m Missing) Error() string { return string(m) + ": no such file or folder" }
+func (m Missing) Unwrap() error { return fs.ErrNotExist }
 
 // TooLarge returns the error for a file past its limit.
 func TooLarge(path string, limit int64) error {
@@ -44,7 +54,8 @@ func Read(path string, limit int64) (string, error) {
 // Decode honours and drops a byte order mark, and replaces bytes that are not
 // UTF-8, such as Latin-1 in a comment, with U+FFFD.
 func Decode(data []byte) string {
-	// Both decoders replace what they cannot read, so neither fails.
-	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	// BOMOverride passes on what follows a UTF-8 mark unchecked, so the UTF-8
+	// decoder comes after it. Decoders replace what they cannot read, and never fail.
+	text, _, _ := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), unicode.UTF8.NewDecoder()), data)
 	return string(text)
 }
