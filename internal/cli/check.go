@@ -4,6 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -14,6 +18,7 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/report"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
+	"github.com/wirefreeze/wirefreeze/internal/source"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -40,7 +45,7 @@ func (a *app) check(ctx context.Context, f *flags, inputs []string) error {
 	if err != nil {
 		return err
 	}
-	current, err := a.load(ctx, settings, inputs...)
+	current, err := a.loadCurrent(ctx, settings, inputs)
 	if err != nil {
 		return err
 	}
@@ -49,6 +54,9 @@ func (a *app) check(ctx context.Context, f *flags, inputs []string) error {
 		return err
 	}
 	if !folder.Exists() {
+		if dir, ok := projectAbove(settings.Frozen); ok {
+			return fmt.Errorf("%s: no frozen contract here, but %s has one; run wirefreeze in that folder", settings.Frozen, dir)
+		}
 		return fmt.Errorf("%s: no frozen contract here; create it with: %s", settings.Frozen, shellLine(f.freezeLine(inputs)))
 	}
 	scope, err := f.scope(folder.Contract, current)
@@ -62,6 +70,31 @@ func (a *app) check(ctx context.Context, f *flags, inputs []string) error {
 		text.Summary = "Passed: the sources match the frozen contract (" + census(current, scope) + ")."
 	}
 	return a.conclude(f, r, text)
+}
+
+// projectAbove returns the nearest folder above the working one, and in the
+// same repository, that has a frozen contract.
+func projectAbove(frozen string) (string, bool) {
+	for dir := source.Disk("").Identity("."); dir != filepath.Dir(dir); {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+		if files, _ := fs.Glob(os.DirFS(filepath.Join(dir, frozen)), "*"+lockfile.Extension); len(files) > 0 {
+			return dir, true
+		}
+	}
+	return "", false
+}
+
+// loadCurrent loads what is to be held against the frozen contract, which that
+// contract itself would always pass.
+func (a *app) loadCurrent(ctx context.Context, settings config.Config, inputs []string) (*shape.Contract, error) {
+	loader := load.Loader{Config: settings}
+	if i := slices.IndexFunc(inputs, loader.IsOwnFrozen); i >= 0 {
+		return nil, fmt.Errorf("%s: this is the frozen contract itself; name the sources instead, or no path at all", inputs[i])
+	}
+	return a.load(ctx, settings, inputs...)
 }
 
 func (a *app) load(ctx context.Context, settings config.Config, inputs ...string) (*shape.Contract, error) {

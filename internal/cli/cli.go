@@ -43,6 +43,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetArgs(append([]string{}, args...)) // Given nil, cobra would read os.Args.
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	requireShell(root)
 	if err := root.ExecuteContext(ctx); err != nil {
 		if errors.Is(err, context.Canceled) {
 			err = errors.New("interrupted")
@@ -90,6 +91,19 @@ Exit codes:
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(a.freezeCommand(), a.checkCommand(), a.diffCommand(), a.showCommand(), a.explainCommand())
 	return root
+}
+
+// requireShell makes an unknown shell an error. Cobra would print help and exit
+// with 0, and the help would end up in somebody's profile. The command takes its
+// writer when it is made, so this must follow SetOut.
+func requireShell(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if cmd, _, err := root.Find([]string{"completion"}); err == nil {
+		cmd.Args = cobra.ArbitraryArgs
+		cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+			return usageError(cmd, errors.New("name a shell: bash, zsh, fish or powershell"))
+		}
+	}
 }
 
 func usageError(cmd *cobra.Command, err error) error {

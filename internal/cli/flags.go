@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -100,7 +101,12 @@ func (f *flags) forGate(cmd *cobra.Command, byDefault gate.Threshold) {
 }
 
 func (f *flags) forFrozen(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.frozen, "frozen", "", "keep the frozen contract in `DIR` (default frozen)")
+	cmd.Flags().Var(parsedFlag{"DIR", func(dir string) error {
+		if f.frozen = dir; dir == "" {
+			return errors.New("the path is empty")
+		}
+		return nil
+	}}, "frozen", "keep the frozen contract in DIR (default frozen)")
 	_ = cmd.MarkFlagDirname("frozen")
 }
 

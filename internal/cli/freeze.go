@@ -54,7 +54,7 @@ func (a *app) freeze(ctx context.Context, f *flags, accept acceptance, inputs []
 	if err != nil {
 		return err
 	}
-	current, err := a.load(ctx, settings, inputs...)
+	current, err := a.loadCurrent(ctx, settings, inputs)
 	if err != nil {
 		return err
 	}
@@ -90,11 +90,13 @@ func (a *app) freeze(ctx context.Context, f *flags, accept acceptance, inputs []
 	if err != nil {
 		return err
 	}
-	summary := fmt.Sprintf("Froze %s: %s changed in %s.", report.CountsText(r.GetCounts()), report.Plural(changed, "file"), folder.Path)
+	where := strings.TrimSuffix(folder.Path, "/") + "/"
+	summary := fmt.Sprintf("Froze %s: %s changed in %s.", report.CountsText(r.GetCounts()), report.Plural(changed, "file"), where)
 	if !folder.Exists() {
-		summary = fmt.Sprintf("Froze %s in %s. Commit %s.", census(current, scope), report.Plural(changed, "file"), folder.Path)
+		summary = fmt.Sprintf(`Froze %s in %s (%s). Commit that folder, and run "wirefreeze check" in CI.`,
+			census(current, scope), where, report.Plural(changed, "file"))
 	} else if changed == 0 {
-		summary = fmt.Sprintf("Nothing to freeze: %s is up to date.", folder.Path)
+		summary = fmt.Sprintf("Nothing to freeze: %s is up to date.", where)
 	}
 	return a.conclude(f, r, report.Text{Summary: summary})
 }

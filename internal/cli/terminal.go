@@ -15,6 +15,7 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/parse"
 	"github.com/wirefreeze/wirefreeze/internal/report"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
+	"github.com/wirefreeze/wirefreeze/internal/source"
 	"github.com/wirefreeze/wirefreeze/internal/textfile"
 )
 
@@ -34,7 +35,7 @@ type sourceLines struct {
 
 func (s *sourceLines) line(pos shape.Pos) (string, bool) {
 	extension := filepath.Ext(pos.File)
-	if pos.Line < 1 || extension != ".proto" && extension != lockfile.Extension && extension != ".yaml" {
+	if pos.Line < 1 || !source.IsProto(pos.File) && extension != lockfile.Extension && extension != ".yaml" {
 		return "", false
 	}
 	if _, read := s.files[pos.File]; !read {
