@@ -64,7 +64,8 @@ func (a *app) check(ctx context.Context, f *flags, inputs []string) error {
 		return err
 	}
 	settings.Policy.FailOn = cmp.Or(settings.Policy.FailOn, gate.FailOnAny)
-	r := report.Build(settings.Policy.Apply(compat.Compare(folder.Contract, current, scope).Findings))
+	result := compat.Compare(folder.Contract, current, scope)
+	r := report.Build(result, settings.Policy.Apply(result.Findings), f.witnessLimit())
 	text := report.Text{Advice: freezeAdvice(f.freezeLine(inputs), r)}
 	if len(r.GetFindings()) == 0 {
 		text.Summary = "Passed: the sources match the frozen contract (" + census(current, scope) + ")."

@@ -47,5 +47,6 @@ func (a *app) diff(ctx context.Context, f *flags, oldInput, newInput string) err
 	if err != nil {
 		return err
 	}
-	return a.conclude(f, report.Build(settings.Policy.Apply(compat.Compare(before, after, scope).Findings)), report.Text{})
+	result := compat.Compare(before, after, scope)
+	return a.conclude(f, report.Build(result, settings.Policy.Apply(result.Findings), f.witnessLimit()), report.Text{})
 }

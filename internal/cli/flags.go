@@ -11,6 +11,7 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/config"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
+	"github.com/wirefreeze/wirefreeze/internal/report"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 	"github.com/wirefreeze/wirefreeze/internal/source"
 )
@@ -90,6 +91,14 @@ func (f *flags) forReport(cmd *cobra.Command) {
 		return nil
 	}}, "format", "output format: "+strings.Join(formats, ", ")+" (default text)")
 	complete(cmd, "format", formats...)
+}
+
+// witnessLimit is how many findings the chosen format shows witnesses for.
+func (f *flags) witnessLimit() int {
+	if f.format == formatText {
+		return report.DetailedFindings
+	}
+	return report.MaxWitnessed
 }
 
 func (f *flags) forGate(cmd *cobra.Command, byDefault gate.Threshold) {

@@ -76,7 +76,7 @@ func (a *app) freeze(ctx context.Context, f *flags, accept acceptance, inputs []
 	if !folder.Exists() {
 		rulings = nil // Listing every definition as added would tell nobody anything.
 	}
-	r := report.Build(rulings)
+	r := report.Build(result, rulings, f.witnessLimit())
 	if rulings.Outcome() == gate.Failed {
 		return a.conclude(f, r, report.Text{
 			Advice:  freezeAdvice(f.freezeLine(inputs), r),

@@ -6,6 +6,7 @@ package compat
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
@@ -16,7 +17,8 @@ type Result struct {
 	// Findings is empty only if freezing New would change nothing in scope.
 	Findings []*Finding
 
-	matching *matching
+	matching           *matching
+	oldReach, newReach func() reachIndex
 }
 
 // Compare judges the changes to the packages in scope. The memory of before
@@ -43,7 +45,11 @@ func Compare(before, after *shape.Contract, scope shape.Scope) *Result {
 		}
 		return !scope.Has(f.Package)
 	})
-	return &Result{Old: before, New: after, Findings: identify(findings), matching: j.matching}
+	return &Result{
+		Old: before, New: after, Findings: identify(findings), matching: j.matching,
+		oldReach: sync.OnceValue(func() reachIndex { return newReachIndex(before) }),
+		newReach: sync.OnceValue(func() reachIndex { return newReachIndex(after) }),
+	}
 }
 
 // judge turns a matching into findings.

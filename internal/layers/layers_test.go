@@ -15,8 +15,8 @@ const module = "github.com/wirefreeze/wirefreeze"
 // A package may import only packages of lower layers.
 var layers = [][]string{
 	{"internal/shape", "internal/textfile", "internal/parallel", "internal/gen", "internal/gen/wirefreeze/v1", "internal/layers"},
-	{"internal/compat", "internal/lockfile", "internal/parse", "internal/yamlfile"},
-	{"internal/gate", "internal/source"},
+	{"internal/compat", "internal/lockfile", "internal/parse", "internal/rebuild", "internal/yamlfile"},
+	{"internal/gate", "internal/source", "internal/witness"},
 	{"internal/config", "internal/report"},
 	{"internal/load"},
 	{"internal/cli"},

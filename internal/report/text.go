@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"strings"
 
@@ -78,6 +79,23 @@ func (t Text) details(f *api.Finding) string {
 	row("now:", f.GetAfter())
 	row("verdict:", VerdictsText(f))
 	row("peers:", f.GetEffect())
+	if witnesses := f.GetWitnesses(); len(witnesses) > 0 {
+		w := witnesses[0]
+		writer, reader := Sides(w.GetDirection())
+		row("proof:", writer+" writes  "+w.GetWritten())
+		row("", fmt.Sprintf("%-11s %s", EncodingName(w.GetEncoding()), PayloadText(w)))
+		if w.GetRefused() {
+			row("", reader+" refuses "+w.GetRead())
+		} else {
+			row("", reader+" reads   "+w.GetRead())
+		}
+	} else if f.GetCall() != nil {
+		row("proof:", CallText(f.GetCall()))
+	} else if reason := f.GetNoWitnessReason(); reason != "" {
+		row("proof:", "None. "+reason)
+	}
+	row("reach:", ReachText(f))
+	row("rollout:", RolloutText(f.GetRollout()))
 	row("fix:", f.GetRemedy())
 	return b.String()
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/wirefreeze/wirefreeze/internal/compat"
 	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
 )
 
@@ -34,16 +35,13 @@ func CountsText(c *api.Counts) string {
 			parts = append(parts, fmt.Sprint(n, " ", []string{"breaking", "risky", "safe"}[i]))
 		}
 	}
-	last := len(parts) - 1
-	switch {
-	case last < 0:
+	switch c.GetBreaking() + c.GetRisky() + c.GetSafe() {
+	case 0:
 		return "no wire changes"
-	case c.GetBreaking()+c.GetRisky()+c.GetSafe() == 1:
+	case 1:
 		return parts[0] + " change"
-	case last == 0:
-		return parts[0] + " changes"
 	}
-	return strings.Join(parts[:last], ", ") + " and " + parts[last] + " changes"
+	return listText(parts) + " changes"
 }
 
 // Summary says in one line how the gate ruled.
@@ -64,4 +62,81 @@ func Plural(n int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprint(n, " ", noun)
+}
+
+// Sides names the writer and the reader, or the client and the server.
+func Sides(d api.Direction) (from, to string) {
+	if d == api.Direction_DIRECTION_NEW_TO_OLD {
+		return "new", "old"
+	}
+	return "old", "new"
+}
+
+// PayloadText spells binary in hex, and JSON as it is.
+func PayloadText(w *api.Witness) string {
+	switch {
+	case w.GetEncoding() != api.Encoding_ENCODING_BINARY:
+		return string(w.GetPayload())
+	case len(w.GetPayload()) == 0:
+		return "(no bytes)"
+	}
+	return fmt.Sprintf("% x", w.GetPayload())
+}
+
+// CallText says in a sentence what becomes of a call.
+func CallText(c *api.Call) string {
+	if c.GetDirection() == api.Direction_DIRECTION_NEW_TO_OLD {
+		return "A new client that calls " + c.GetPath() + " on an old server gets " + c.GetStatus() + "."
+	}
+	return "An old client that calls " + c.GetPath() + " on a new server gets " + c.GetStatus() + "."
+}
+
+// ReachText returns, for one, "request of Shop.Get; response of Shop.Get and
+// Shop.List". It is empty for a finding about an rpc, which reaches only itself.
+func ReachText(f *api.Finding) string {
+	const listed = 3
+	var parts []string
+	add := func(label string, names []string) {
+		if len(names) == 0 || strings.HasPrefix(f.GetRule(), "rpc-") {
+			return
+		}
+		var short []string
+		for _, name := range names[:min(listed, len(names))] {
+			short = append(short, strings.TrimPrefix(name, f.GetPackage()+"."))
+		}
+		if more := len(names) - listed; more > 0 && f.GetReach().GetMore() && len(names) == compat.MaxReach {
+			short = append(short, fmt.Sprintf("at least %d more", more))
+		} else if more > 0 {
+			short = append(short, fmt.Sprintf("%d more", more))
+		}
+		parts = append(parts, label+" "+listText(short))
+	}
+	add("request of", f.GetReach().GetRequests())
+	add("response of", f.GetReach().GetResponses())
+	add("root message", f.GetReach().GetRoots())
+	return strings.Join(parts, "; ")
+}
+
+func listText(items []string) string {
+	if last := len(items) - 1; last > 0 {
+		return strings.Join(items[:last], ", ") + " and " + items[last]
+	}
+	return strings.Join(items, "")
+}
+
+var orderTexts = map[api.Order]string{
+	api.Order_ORDER_ANY: "any order", api.Order_ORDER_NONE_SAFE: "no safe order",
+	api.Order_ORDER_SERVERS_FIRST: "deploy servers first", api.Order_ORDER_CLIENTS_FIRST: "deploy clients first",
+	api.Order_ORDER_READERS_FIRST: "deploy readers first", api.Order_ORDER_WRITERS_FIRST: "deploy writers first",
+}
+
+// OrderText returns, for one, "deploy servers first".
+func OrderText(o api.Order) string { return orderTexts[o] }
+
+// RolloutText returns the order and its condition, or "" for a safe change.
+func RolloutText(r *api.Rollout) string {
+	if r == nil {
+		return ""
+	}
+	return OrderText(r.GetOrder()) + ". " + r.GetCondition()
 }

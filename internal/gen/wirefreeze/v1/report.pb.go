@@ -77,6 +77,123 @@ func (Outcome) EnumDescriptor() ([]byte, []int) {
 	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{0}
 }
 
+// Who writes and who reads.
+type Direction int32
+
+const (
+	Direction_DIRECTION_UNSPECIFIED Direction = 0
+	// An old writer and a new reader.
+	Direction_DIRECTION_OLD_TO_NEW Direction = 1
+	// A new writer and an old reader.
+	Direction_DIRECTION_NEW_TO_OLD Direction = 2
+)
+
+// Enum value maps for Direction.
+var (
+	Direction_name = map[int32]string{
+		0: "DIRECTION_UNSPECIFIED",
+		1: "DIRECTION_OLD_TO_NEW",
+		2: "DIRECTION_NEW_TO_OLD",
+	}
+	Direction_value = map[string]int32{
+		"DIRECTION_UNSPECIFIED": 0,
+		"DIRECTION_OLD_TO_NEW":  1,
+		"DIRECTION_NEW_TO_OLD":  2,
+	}
+)
+
+func (x Direction) Enum() *Direction {
+	p := new(Direction)
+	*p = x
+	return p
+}
+
+func (x Direction) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Direction) Descriptor() protoreflect.EnumDescriptor {
+	return file_wirefreeze_v1_report_proto_enumTypes[1].Descriptor()
+}
+
+func (Direction) Type() protoreflect.EnumType {
+	return &file_wirefreeze_v1_report_proto_enumTypes[1]
+}
+
+func (x Direction) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Direction.Descriptor instead.
+func (Direction) EnumDescriptor() ([]byte, []int) {
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{1}
+}
+
+// Which side to deploy first.
+type Order int32
+
+const (
+	Order_ORDER_UNSPECIFIED Order = 0
+	// These two versions agree; the harm comes later, or to a third party.
+	Order_ORDER_ANY           Order = 1
+	Order_ORDER_SERVERS_FIRST Order = 2
+	Order_ORDER_CLIENTS_FIRST Order = 3
+	// For data that no rpc carries.
+	Order_ORDER_READERS_FIRST Order = 4
+	Order_ORDER_WRITERS_FIRST Order = 5
+	// Every order has a time in which peers are hurt.
+	Order_ORDER_NONE_SAFE Order = 6
+)
+
+// Enum value maps for Order.
+var (
+	Order_name = map[int32]string{
+		0: "ORDER_UNSPECIFIED",
+		1: "ORDER_ANY",
+		2: "ORDER_SERVERS_FIRST",
+		3: "ORDER_CLIENTS_FIRST",
+		4: "ORDER_READERS_FIRST",
+		5: "ORDER_WRITERS_FIRST",
+		6: "ORDER_NONE_SAFE",
+	}
+	Order_value = map[string]int32{
+		"ORDER_UNSPECIFIED":   0,
+		"ORDER_ANY":           1,
+		"ORDER_SERVERS_FIRST": 2,
+		"ORDER_CLIENTS_FIRST": 3,
+		"ORDER_READERS_FIRST": 4,
+		"ORDER_WRITERS_FIRST": 5,
+		"ORDER_NONE_SAFE":     6,
+	}
+)
+
+func (x Order) Enum() *Order {
+	p := new(Order)
+	*p = x
+	return p
+}
+
+func (x Order) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Order) Descriptor() protoreflect.EnumDescriptor {
+	return file_wirefreeze_v1_report_proto_enumTypes[2].Descriptor()
+}
+
+func (Order) Type() protoreflect.EnumType {
+	return &file_wirefreeze_v1_report_proto_enumTypes[2]
+}
+
+func (x Order) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Order.Descriptor instead.
+func (Order) EnumDescriptor() ([]byte, []int) {
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{2}
+}
+
 // How badly a change hurts a peer.
 type Verdict int32
 
@@ -117,11 +234,11 @@ func (x Verdict) String() string {
 }
 
 func (Verdict) Descriptor() protoreflect.EnumDescriptor {
-	return file_wirefreeze_v1_report_proto_enumTypes[1].Descriptor()
+	return file_wirefreeze_v1_report_proto_enumTypes[3].Descriptor()
 }
 
 func (Verdict) Type() protoreflect.EnumType {
-	return &file_wirefreeze_v1_report_proto_enumTypes[1]
+	return &file_wirefreeze_v1_report_proto_enumTypes[3]
 }
 
 func (x Verdict) Number() protoreflect.EnumNumber {
@@ -130,7 +247,7 @@ func (x Verdict) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Verdict.Descriptor instead.
 func (Verdict) EnumDescriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{1}
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{3}
 }
 
 // A way of putting messages on the wire.
@@ -172,11 +289,11 @@ func (x Encoding) String() string {
 }
 
 func (Encoding) Descriptor() protoreflect.EnumDescriptor {
-	return file_wirefreeze_v1_report_proto_enumTypes[2].Descriptor()
+	return file_wirefreeze_v1_report_proto_enumTypes[4].Descriptor()
 }
 
 func (Encoding) Type() protoreflect.EnumType {
-	return &file_wirefreeze_v1_report_proto_enumTypes[2]
+	return &file_wirefreeze_v1_report_proto_enumTypes[4]
 }
 
 func (x Encoding) Number() protoreflect.EnumNumber {
@@ -185,7 +302,7 @@ func (x Encoding) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Encoding.Descriptor instead.
 func (Encoding) EnumDescriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{2}
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{4}
 }
 
 // The result of comparing two contracts. `--format json` prints it.
@@ -340,7 +457,17 @@ type Finding struct {
 	// What to do. Empty if the change is safe.
 	Remedy string `protobuf:"bytes,13,opt,name=remedy,proto3" json:"remedy,omitempty"`
 	// In the new sources or, if nothing is left there to point at, in the old input.
-	Position      *Position `protobuf:"bytes,14,opt,name=position,proto3" json:"position,omitempty"`
+	Position *Position `protobuf:"bytes,14,opt,name=position,proto3" json:"position,omitempty"`
+	// Messages that show the harm, worst first: at most one for each encoding and direction.
+	Witnesses []*Witness `protobuf:"bytes,15,rep,name=witnesses,proto3" json:"witnesses,omitempty"`
+	// Why a risky or breaking finding has neither a witness nor a `call`.
+	NoWitnessReason string `protobuf:"bytes,16,opt,name=no_witness_reason,json=noWitnessReason,proto3" json:"no_witness_reason,omitempty"`
+	// For a change to an rpc itself, what becomes of a call.
+	Call *Call `protobuf:"bytes,17,opt,name=call,proto3" json:"call,omitempty"`
+	// Where the subject travels.
+	Reach *Reach `protobuf:"bytes,18,opt,name=reach,proto3" json:"reach,omitempty"`
+	// Which side to deploy first. Absent if the change is safe.
+	Rollout       *Rollout `protobuf:"bytes,19,opt,name=rollout,proto3" json:"rollout,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -473,6 +600,341 @@ func (x *Finding) GetPosition() *Position {
 	return nil
 }
 
+func (x *Finding) GetWitnesses() []*Witness {
+	if x != nil {
+		return x.Witnesses
+	}
+	return nil
+}
+
+func (x *Finding) GetNoWitnessReason() string {
+	if x != nil {
+		return x.NoWitnessReason
+	}
+	return ""
+}
+
+func (x *Finding) GetCall() *Call {
+	if x != nil {
+		return x.Call
+	}
+	return nil
+}
+
+func (x *Finding) GetReach() *Reach {
+	if x != nil {
+		return x.Reach
+	}
+	return nil
+}
+
+func (x *Finding) GetRollout() *Rollout {
+	if x != nil {
+		return x.Rollout
+	}
+	return nil
+}
+
+// A message that was encoded with one side's schema and decoded with the other's.
+type Witness struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Encoding  Encoding               `protobuf:"varint,1,opt,name=encoding,proto3,enum=wirefreeze.v1.Encoding" json:"encoding,omitempty"`
+	Direction Direction              `protobuf:"varint,2,opt,name=direction,proto3,enum=wirefreeze.v1.Direction" json:"direction,omitempty"`
+	// The full name of the writer's message.
+	MessageType string `protobuf:"bytes,3,opt,name=message_type,json=messageType,proto3" json:"message_type,omitempty"`
+	// What the writer sent: the wire format, or JSON text.
+	Payload []byte `protobuf:"bytes,4,opt,name=payload,proto3" json:"payload,omitempty"`
+	// The writer's message, in the text format on one line. A final "#" comment
+	// says what the format cannot show, such as a default.
+	Written string `protobuf:"bytes,5,opt,name=written,proto3" json:"written,omitempty"`
+	// The reader's message, in the same form, or the parser's error.
+	Read string `protobuf:"bytes,6,opt,name=read,proto3" json:"read,omitempty"`
+	// Whether `read` is an error.
+	Refused bool `protobuf:"varint,7,opt,name=refused,proto3" json:"refused,omitempty"`
+	// The full name of the reader's message.
+	ReaderType    string `protobuf:"bytes,8,opt,name=reader_type,json=readerType,proto3" json:"reader_type,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Witness) Reset() {
+	*x = Witness{}
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Witness) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Witness) ProtoMessage() {}
+
+func (x *Witness) ProtoReflect() protoreflect.Message {
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Witness.ProtoReflect.Descriptor instead.
+func (*Witness) Descriptor() ([]byte, []int) {
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Witness) GetEncoding() Encoding {
+	if x != nil {
+		return x.Encoding
+	}
+	return Encoding_ENCODING_UNSPECIFIED
+}
+
+func (x *Witness) GetDirection() Direction {
+	if x != nil {
+		return x.Direction
+	}
+	return Direction_DIRECTION_UNSPECIFIED
+}
+
+func (x *Witness) GetMessageType() string {
+	if x != nil {
+		return x.MessageType
+	}
+	return ""
+}
+
+func (x *Witness) GetPayload() []byte {
+	if x != nil {
+		return x.Payload
+	}
+	return nil
+}
+
+func (x *Witness) GetWritten() string {
+	if x != nil {
+		return x.Written
+	}
+	return ""
+}
+
+func (x *Witness) GetRead() string {
+	if x != nil {
+		return x.Read
+	}
+	return ""
+}
+
+func (x *Witness) GetRefused() bool {
+	if x != nil {
+		return x.Refused
+	}
+	return false
+}
+
+func (x *Witness) GetReaderType() string {
+	if x != nil {
+		return x.ReaderType
+	}
+	return ""
+}
+
+// A call that fails.
+type Call struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The HTTP path, such as "/shop.v1.Shop/Get".
+	Path string `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	// DIRECTION_OLD_TO_NEW is an old client and a new server.
+	Direction Direction `protobuf:"varint,2,opt,name=direction,proto3,enum=wirefreeze.v1.Direction" json:"direction,omitempty"`
+	// What the caller gets, such as "UNIMPLEMENTED".
+	Status        string `protobuf:"bytes,3,opt,name=status,proto3" json:"status,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Call) Reset() {
+	*x = Call{}
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Call) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Call) ProtoMessage() {}
+
+func (x *Call) ProtoReflect() protoreflect.Message {
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Call.ProtoReflect.Descriptor instead.
+func (*Call) Descriptor() ([]byte, []int) {
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Call) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *Call) GetDirection() Direction {
+	if x != nil {
+		return x.Direction
+	}
+	return Direction_DIRECTION_UNSPECIFIED
+}
+
+func (x *Call) GetStatus() string {
+	if x != nil {
+		return x.Status
+	}
+	return ""
+}
+
+// The rpcs and root messages that contain a subject, at any depth. Each list is
+// cut to its first 25 names.
+type Reach struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The rpcs that carry it from client to server.
+	Requests []string `protobuf:"bytes,1,rep,name=requests,proto3" json:"requests,omitempty"`
+	// The rpcs that carry it from server to client.
+	Responses []string `protobuf:"bytes,2,rep,name=responses,proto3" json:"responses,omitempty"`
+	// The messages around it that nothing refers to: events or stored records.
+	Roots []string `protobuf:"bytes,3,rep,name=roots,proto3" json:"roots,omitempty"`
+	// Whether any list was cut.
+	More          bool `protobuf:"varint,4,opt,name=more,proto3" json:"more,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Reach) Reset() {
+	*x = Reach{}
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Reach) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Reach) ProtoMessage() {}
+
+func (x *Reach) ProtoReflect() protoreflect.Message {
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Reach.ProtoReflect.Descriptor instead.
+func (*Reach) Descriptor() ([]byte, []int) {
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Reach) GetRequests() []string {
+	if x != nil {
+		return x.Requests
+	}
+	return nil
+}
+
+func (x *Reach) GetResponses() []string {
+	if x != nil {
+		return x.Responses
+	}
+	return nil
+}
+
+func (x *Reach) GetRoots() []string {
+	if x != nil {
+		return x.Roots
+	}
+	return nil
+}
+
+func (x *Reach) GetMore() bool {
+	if x != nil {
+		return x.More
+	}
+	return false
+}
+
+// How to deploy a change.
+type Rollout struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Order Order                  `protobuf:"varint,1,opt,name=order,proto3,enum=wirefreeze.v1.Order" json:"order,omitempty"`
+	// What must also hold, as a sentence.
+	Condition     string `protobuf:"bytes,2,opt,name=condition,proto3" json:"condition,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Rollout) Reset() {
+	*x = Rollout{}
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Rollout) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Rollout) ProtoMessage() {}
+
+func (x *Rollout) ProtoReflect() protoreflect.Message {
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Rollout.ProtoReflect.Descriptor instead.
+func (*Rollout) Descriptor() ([]byte, []int) {
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Rollout) GetOrder() Order {
+	if x != nil {
+		return x.Order
+	}
+	return Order_ORDER_UNSPECIFIED
+}
+
+func (x *Rollout) GetCondition() string {
+	if x != nil {
+		return x.Condition
+	}
+	return ""
+}
+
 // The verdict for one encoding, over both directions.
 type EncodingVerdict struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -484,7 +946,7 @@ type EncodingVerdict struct {
 
 func (x *EncodingVerdict) Reset() {
 	*x = EncodingVerdict{}
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[3]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -496,7 +958,7 @@ func (x *EncodingVerdict) String() string {
 func (*EncodingVerdict) ProtoMessage() {}
 
 func (x *EncodingVerdict) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[3]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -509,7 +971,7 @@ func (x *EncodingVerdict) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EncodingVerdict.ProtoReflect.Descriptor instead.
 func (*EncodingVerdict) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{3}
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *EncodingVerdict) GetEncoding() Encoding {
@@ -540,7 +1002,7 @@ type Position struct {
 
 func (x *Position) Reset() {
 	*x = Position{}
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[4]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -552,7 +1014,7 @@ func (x *Position) String() string {
 func (*Position) ProtoMessage() {}
 
 func (x *Position) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[4]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -565,7 +1027,7 @@ func (x *Position) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Position.ProtoReflect.Descriptor instead.
 func (*Position) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{4}
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Position) GetFile() string {
@@ -601,7 +1063,7 @@ const file_wirefreeze_v1_report_proto_rawDesc = "" +
 	"\x06Counts\x12\x1a\n" +
 	"\bbreaking\x18\x01 \x01(\x05R\bbreaking\x12\x14\n" +
 	"\x05risky\x18\x02 \x01(\x05R\x05risky\x12\x12\n" +
-	"\x04safe\x18\x03 \x01(\x05R\x04safe\"\xaa\x03\n" +
+	"\x04safe\x18\x03 \x01(\x05R\x04safe\"\x93\x05\n" +
 	"\aFinding\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04rule\x18\x02 \x01(\tR\x04rule\x12\x18\n" +
@@ -617,7 +1079,34 @@ const file_wirefreeze_v1_report_proto_rawDesc = "" +
 	"\x05title\x18\v \x01(\tR\x05title\x12\x16\n" +
 	"\x06effect\x18\f \x01(\tR\x06effect\x12\x16\n" +
 	"\x06remedy\x18\r \x01(\tR\x06remedy\x123\n" +
-	"\bposition\x18\x0e \x01(\v2\x17.wirefreeze.v1.PositionR\bposition\"x\n" +
+	"\bposition\x18\x0e \x01(\v2\x17.wirefreeze.v1.PositionR\bposition\x124\n" +
+	"\twitnesses\x18\x0f \x03(\v2\x16.wirefreeze.v1.WitnessR\twitnesses\x12*\n" +
+	"\x11no_witness_reason\x18\x10 \x01(\tR\x0fnoWitnessReason\x12'\n" +
+	"\x04call\x18\x11 \x01(\v2\x13.wirefreeze.v1.CallR\x04call\x12*\n" +
+	"\x05reach\x18\x12 \x01(\v2\x14.wirefreeze.v1.ReachR\x05reach\x120\n" +
+	"\arollout\x18\x13 \x01(\v2\x16.wirefreeze.v1.RolloutR\arollout\"\x9c\x02\n" +
+	"\aWitness\x123\n" +
+	"\bencoding\x18\x01 \x01(\x0e2\x17.wirefreeze.v1.EncodingR\bencoding\x126\n" +
+	"\tdirection\x18\x02 \x01(\x0e2\x18.wirefreeze.v1.DirectionR\tdirection\x12!\n" +
+	"\fmessage_type\x18\x03 \x01(\tR\vmessageType\x12\x18\n" +
+	"\apayload\x18\x04 \x01(\fR\apayload\x12\x18\n" +
+	"\awritten\x18\x05 \x01(\tR\awritten\x12\x12\n" +
+	"\x04read\x18\x06 \x01(\tR\x04read\x12\x18\n" +
+	"\arefused\x18\a \x01(\bR\arefused\x12\x1f\n" +
+	"\vreader_type\x18\b \x01(\tR\n" +
+	"readerType\"j\n" +
+	"\x04Call\x12\x12\n" +
+	"\x04path\x18\x01 \x01(\tR\x04path\x126\n" +
+	"\tdirection\x18\x02 \x01(\x0e2\x18.wirefreeze.v1.DirectionR\tdirection\x12\x16\n" +
+	"\x06status\x18\x03 \x01(\tR\x06status\"k\n" +
+	"\x05Reach\x12\x1a\n" +
+	"\brequests\x18\x01 \x03(\tR\brequests\x12\x1c\n" +
+	"\tresponses\x18\x02 \x03(\tR\tresponses\x12\x14\n" +
+	"\x05roots\x18\x03 \x03(\tR\x05roots\x12\x12\n" +
+	"\x04more\x18\x04 \x01(\bR\x04more\"S\n" +
+	"\aRollout\x12*\n" +
+	"\x05order\x18\x01 \x01(\x0e2\x14.wirefreeze.v1.OrderR\x05order\x12\x1c\n" +
+	"\tcondition\x18\x02 \x01(\tR\tcondition\"x\n" +
 	"\x0fEncodingVerdict\x123\n" +
 	"\bencoding\x18\x01 \x01(\x0e2\x17.wirefreeze.v1.EncodingR\bencoding\x120\n" +
 	"\averdict\x18\x02 \x01(\x0e2\x16.wirefreeze.v1.VerdictR\averdict\"J\n" +
@@ -629,7 +1118,19 @@ const file_wirefreeze_v1_report_proto_rawDesc = "" +
 	"\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eOUTCOME_PASSED\x10\x01\x12\x12\n" +
 	"\x0eOUTCOME_FAILED\x10\x02\x12\x14\n" +
-	"\x10OUTCOME_UNFROZEN\x10\x03*]\n" +
+	"\x10OUTCOME_UNFROZEN\x10\x03*Z\n" +
+	"\tDirection\x12\x19\n" +
+	"\x15DIRECTION_UNSPECIFIED\x10\x00\x12\x18\n" +
+	"\x14DIRECTION_OLD_TO_NEW\x10\x01\x12\x18\n" +
+	"\x14DIRECTION_NEW_TO_OLD\x10\x02*\xa6\x01\n" +
+	"\x05Order\x12\x15\n" +
+	"\x11ORDER_UNSPECIFIED\x10\x00\x12\r\n" +
+	"\tORDER_ANY\x10\x01\x12\x17\n" +
+	"\x13ORDER_SERVERS_FIRST\x10\x02\x12\x17\n" +
+	"\x13ORDER_CLIENTS_FIRST\x10\x03\x12\x17\n" +
+	"\x13ORDER_READERS_FIRST\x10\x04\x12\x17\n" +
+	"\x13ORDER_WRITERS_FIRST\x10\x05\x12\x13\n" +
+	"\x0fORDER_NONE_SAFE\x10\x06*]\n" +
 	"\aVerdict\x12\x17\n" +
 	"\x13VERDICT_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fVERDICT_SAFE\x10\x01\x12\x11\n" +
@@ -653,32 +1154,46 @@ func file_wirefreeze_v1_report_proto_rawDescGZIP() []byte {
 	return file_wirefreeze_v1_report_proto_rawDescData
 }
 
-var file_wirefreeze_v1_report_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_wirefreeze_v1_report_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_wirefreeze_v1_report_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
+var file_wirefreeze_v1_report_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_wirefreeze_v1_report_proto_goTypes = []any{
 	(Outcome)(0),            // 0: wirefreeze.v1.Outcome
-	(Verdict)(0),            // 1: wirefreeze.v1.Verdict
-	(Encoding)(0),           // 2: wirefreeze.v1.Encoding
-	(*Report)(nil),          // 3: wirefreeze.v1.Report
-	(*Counts)(nil),          // 4: wirefreeze.v1.Counts
-	(*Finding)(nil),         // 5: wirefreeze.v1.Finding
-	(*EncodingVerdict)(nil), // 6: wirefreeze.v1.EncodingVerdict
-	(*Position)(nil),        // 7: wirefreeze.v1.Position
+	(Direction)(0),          // 1: wirefreeze.v1.Direction
+	(Order)(0),              // 2: wirefreeze.v1.Order
+	(Verdict)(0),            // 3: wirefreeze.v1.Verdict
+	(Encoding)(0),           // 4: wirefreeze.v1.Encoding
+	(*Report)(nil),          // 5: wirefreeze.v1.Report
+	(*Counts)(nil),          // 6: wirefreeze.v1.Counts
+	(*Finding)(nil),         // 7: wirefreeze.v1.Finding
+	(*Witness)(nil),         // 8: wirefreeze.v1.Witness
+	(*Call)(nil),            // 9: wirefreeze.v1.Call
+	(*Reach)(nil),           // 10: wirefreeze.v1.Reach
+	(*Rollout)(nil),         // 11: wirefreeze.v1.Rollout
+	(*EncodingVerdict)(nil), // 12: wirefreeze.v1.EncodingVerdict
+	(*Position)(nil),        // 13: wirefreeze.v1.Position
 }
 var file_wirefreeze_v1_report_proto_depIdxs = []int32{
-	0, // 0: wirefreeze.v1.Report.outcome:type_name -> wirefreeze.v1.Outcome
-	4, // 1: wirefreeze.v1.Report.counts:type_name -> wirefreeze.v1.Counts
-	5, // 2: wirefreeze.v1.Report.findings:type_name -> wirefreeze.v1.Finding
-	1, // 3: wirefreeze.v1.Finding.verdict:type_name -> wirefreeze.v1.Verdict
-	6, // 4: wirefreeze.v1.Finding.verdicts:type_name -> wirefreeze.v1.EncodingVerdict
-	7, // 5: wirefreeze.v1.Finding.position:type_name -> wirefreeze.v1.Position
-	2, // 6: wirefreeze.v1.EncodingVerdict.encoding:type_name -> wirefreeze.v1.Encoding
-	1, // 7: wirefreeze.v1.EncodingVerdict.verdict:type_name -> wirefreeze.v1.Verdict
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	0,  // 0: wirefreeze.v1.Report.outcome:type_name -> wirefreeze.v1.Outcome
+	6,  // 1: wirefreeze.v1.Report.counts:type_name -> wirefreeze.v1.Counts
+	7,  // 2: wirefreeze.v1.Report.findings:type_name -> wirefreeze.v1.Finding
+	3,  // 3: wirefreeze.v1.Finding.verdict:type_name -> wirefreeze.v1.Verdict
+	12, // 4: wirefreeze.v1.Finding.verdicts:type_name -> wirefreeze.v1.EncodingVerdict
+	13, // 5: wirefreeze.v1.Finding.position:type_name -> wirefreeze.v1.Position
+	8,  // 6: wirefreeze.v1.Finding.witnesses:type_name -> wirefreeze.v1.Witness
+	9,  // 7: wirefreeze.v1.Finding.call:type_name -> wirefreeze.v1.Call
+	10, // 8: wirefreeze.v1.Finding.reach:type_name -> wirefreeze.v1.Reach
+	11, // 9: wirefreeze.v1.Finding.rollout:type_name -> wirefreeze.v1.Rollout
+	4,  // 10: wirefreeze.v1.Witness.encoding:type_name -> wirefreeze.v1.Encoding
+	1,  // 11: wirefreeze.v1.Witness.direction:type_name -> wirefreeze.v1.Direction
+	1,  // 12: wirefreeze.v1.Call.direction:type_name -> wirefreeze.v1.Direction
+	2,  // 13: wirefreeze.v1.Rollout.order:type_name -> wirefreeze.v1.Order
+	4,  // 14: wirefreeze.v1.EncodingVerdict.encoding:type_name -> wirefreeze.v1.Encoding
+	3,  // 15: wirefreeze.v1.EncodingVerdict.verdict:type_name -> wirefreeze.v1.Verdict
+	16, // [16:16] is the sub-list for method output_type
+	16, // [16:16] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_wirefreeze_v1_report_proto_init() }
@@ -691,8 +1206,8 @@ func file_wirefreeze_v1_report_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_wirefreeze_v1_report_proto_rawDesc), len(file_wirefreeze_v1_report_proto_rawDesc)),
-			NumEnums:      3,
-			NumMessages:   5,
+			NumEnums:      5,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,114 @@
+package witness_test
+
+import (
+	"bytes"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"google.golang.org/protobuf/reflect/protodesc"
+	"google.golang.org/protobuf/reflect/protoregistry"
+
+	"github.com/wirefreeze/wirefreeze/internal/compat"
+	"github.com/wirefreeze/wirefreeze/internal/gate"
+	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/report"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+	"github.com/wirefreeze/wirefreeze/internal/testkit"
+	"github.com/wirefreeze/wirefreeze/internal/witness"
+)
+
+func harmful(before, after *shape.Contract, encodings ...compat.Encoding) []*api.Finding {
+	result := compat.Compare(before, after, nil)
+	rulings := gate.Policy{Terms: gate.Terms{Encodings: encodings}}.Apply(result.Findings)
+	return slices.DeleteFunc(report.Build(result, rulings, report.MaxWitnessed).GetFindings(), func(f *api.Finding) bool {
+		return f.GetVerdict() == api.Verdict_VERDICT_SAFE
+	})
+}
+
+// eachWitness also holds every harmful finding of a case to having a proof of
+// exactly one kind, for each encoding by itself.
+func eachWitness(t *testing.T, c testkit.Case, check func(w *api.Witness, writerDir, readerDir string)) {
+	t.Helper()
+	before, after := testkit.Load(t, c.Dir, "old"), testkit.Load(t, c.Dir, "new")
+	for _, e := range compat.AllEncodings() {
+		for _, f := range harmful(before, after, e) {
+			kinds := slices.DeleteFunc([]bool{f.GetWitnesses() != nil, f.GetCall() != nil, f.GetNoWitnessReason() != ""}, func(has bool) bool { return !has })
+			if len(kinds) != 1 || f.GetNoWitnessReason() == witness.Unexplained || strings.Contains(f.GetNoWitnessReason(), "cannot load") {
+				t.Errorf("%s: no proper proof: %v", e, f)
+			}
+			for _, w := range f.GetWitnesses() {
+				writer, reader := report.Sides(w.GetDirection())
+				check(w, filepath.Join(c.Dir, writer), filepath.Join(c.Dir, reader))
+			}
+		}
+	}
+}
+
+func TestWitnessesHoldAgainstTheSources(t *testing.T) {
+	testkit.EachCase(t, func(t *testing.T, c testkit.Case) {
+		compiled := map[string]*protoregistry.Files{}
+		files := func(dir string) *protoregistry.Files {
+			if compiled[dir] == nil {
+				set, _ := testkit.Reference(t, dir, testkit.ProtoFiles(t, dir))
+				var err error
+				if compiled[dir], err = protodesc.NewFiles(set); err != nil {
+					t.Fatal(err)
+				}
+			}
+			return compiled[dir]
+		}
+		eachWitness(t, c, func(w *api.Witness, writer, reader string) { testkit.CheckWitness(t, w, files(writer), files(reader)) })
+	})
+}
+
+var textToken = regexp.MustCompile(`"(\\.|[^"\\])*"|[^\s:"]+`)
+
+// tokens evens out how protoc and Go spell the text format.
+func tokens(text string) []string {
+	list := textToken.FindAllString(text, -1)
+	for i, token := range list {
+		if unquoted, err := strconv.Unquote(token); err == nil {
+			list[i] = strconv.Quote(unquoted)
+		} else if n, err := strconv.ParseUint(token, 0, 64); err == nil {
+			list[i] = strconv.FormatUint(n, 10)
+		} else if f, err := strconv.ParseFloat(token, 32); err == nil && strings.ContainsAny(token, ".e") {
+			list[i] = strconv.FormatFloat(f, 'g', -1, 32)
+		}
+	}
+	slices.Sort(list) // One prints fields by number, the other as declared.
+	return list
+}
+
+func TestBinaryWitnessesHoldForProtoc(t *testing.T) {
+	testkit.NeedProtoc(t)
+	testkit.EachCase(t, func(t *testing.T, c testkit.Case) {
+		decode := func(dir, message string, payload []byte) (text string, refused bool) {
+			cmd := exec.CommandContext(t.Context(), "protoc", append([]string{"--decode=" + message}, testkit.ProtoFiles(t, dir)...)...)
+			var stderr bytes.Buffer
+			cmd.Dir, cmd.Stdin, cmd.Stderr = dir, bytes.NewReader(payload), &stderr
+			out, err := cmd.Output()
+			refused = strings.Contains(stderr.String(), "Failed to parse input") || strings.Contains(stderr.String(), "missing required fields")
+			if err != nil && !refused {
+				t.Fatalf("protoc: %v\n%s", err, &stderr)
+			}
+			return string(out), refused
+		}
+		eachWitness(t, c, func(w *api.Witness, writer, reader string) {
+			if w.GetEncoding() != api.Encoding_ENCODING_BINARY {
+				return
+			}
+			if got, refused := decode(writer, w.GetMessageType(), w.GetPayload()); refused || !slices.Equal(tokens(got), tokens(testkit.WitnessValue(w.GetWritten()))) {
+				t.Errorf("protoc says that the writer sent %q, but the witness is %v", got, w)
+			}
+			got, refused := decode(reader, w.GetReaderType(), w.GetPayload())
+			if refused != w.GetRefused() || !refused && !slices.Equal(tokens(got), tokens(testkit.WitnessValue(w.GetRead()))) {
+				t.Errorf("protoc reads %q (refused: %v), but the witness is %v", got, refused, w)
+			}
+		})
+	})
+}

@@ -1,0 +1,197 @@
+package witness
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"maps"
+
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/dynamicpb"
+
+	"github.com/wirefreeze/wirefreeze/internal/compat"
+	"github.com/wirefreeze/wirefreeze/internal/rebuild"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+// search looks for a witness in one encoding and direction.
+type search struct {
+	encoding       compat.Encoding
+	direction      compat.Direction
+	writer, reader *version
+	// obstacle is the reason to give if nothing is found.
+	obstacle string
+}
+
+func (s *search) run(plans []plan) (Witness, bool) {
+	for _, p := range plans {
+		if !s.writer.knows(p.writer) || !s.reader.knows(p.reader) {
+			s.obstacle = nameAlone
+			continue
+		}
+		writer, reader, err := s.peers(p)
+		if errors.Is(err, errMessageSet) {
+			s.obstacle = messageSet
+		} else if err != nil {
+			s.obstacle = "The Go runtime cannot load this schema: " + errorText(err) + "."
+		} else if w, found := s.try(p.goal, writer, reader); found {
+			return w, true
+		}
+	}
+	return Witness{}, false
+}
+
+func (s *search) peers(p plan) (writer, reader peer, err error) {
+	names, readerNames := map[shape.Name]bool{}, map[shape.Name]bool{}
+	s.writer.touched(names, p.writer, p.reader, s.encoding)
+	s.reader.touched(readerNames, p.reader, p.writer, s.encoding)
+	maps.Copy(readerNames, names)
+	writer.place, reader.place = p.writer, p.reader
+	if writer.schema, err = s.writer.schema(names); err == nil {
+		reader.schema, err = s.reader.schema(readerNames)
+	}
+	return writer, reader, err
+}
+
+// try goes from ordinary values to extreme ones, so that a breaking change is
+// shown with an ordinary value.
+func (s *search) try(g goal, writer, reader peer) (Witness, bool) {
+	keyStyles := []bool{false}
+	if s.encoding != compat.Binary {
+		keyStyles = append(keyStyles, true)
+	}
+	for _, protoNames := range keyStyles {
+		for _, t := range trials(g, writer, reader) {
+			x := exchange{encoding: s.encoding, protoNames: protoNames, writer: writer, reader: reader, trial: t, sent: writer.compose(t)}
+			// Required fields are left out at first, so that no other change to
+			// the message can be taken for this one.
+			if !x.run(true) {
+				continue
+			}
+			harmed, refused := x.fails(g)
+			if obstacle := x.departure(); obstacle == closedEnum || obstacle != "" && !harmed {
+				s.obstacle = obstacle
+				continue
+			}
+			if !harmed {
+				continue
+			}
+			whole := x
+			whole.sent = proto.Clone(x.sent.Interface()).ProtoReflect()
+			fillRequired(whole.sent)
+			if whole.run(false) && (whole.err != nil) == refused && whole.departure() != closedEnum {
+				x = whole
+			}
+			return x.witness(s.direction), true
+		}
+	}
+	return Witness{}, false
+}
+
+// peer is a place in a schema.
+type peer struct {
+	place
+	schema *rebuild.Schema
+}
+
+func (p peer) newMessage() protoreflect.Message {
+	return dynamicpb.NewMessage(p.schema.Message(p.root))
+}
+
+// field returns the descriptor of f, which is nil if f is.
+func (p peer) field(md protoreflect.MessageDescriptor, f *shape.Field) protoreflect.FieldDescriptor {
+	if f == nil {
+		return nil
+	}
+	if xt, err := p.schema.Extensions.FindExtensionByNumber(md.FullName(), protoreflect.FieldNumber(f.Number)); err == nil {
+		return xt.TypeDescriptor()
+	}
+	return md.Fields().ByNumber(protoreflect.FieldNumber(f.Number))
+}
+
+// holder returns the message that has the subject as a field.
+func (p peer) holder() protoreflect.MessageDescriptor {
+	md := p.schema.Message(p.root)
+	for _, f := range p.path[:len(p.path)-1] {
+		md = p.field(md, f).Message()
+	}
+	return md
+}
+
+// descend returns the holder within a message, or nil if it is missing.
+func (p peer) descend(m protoreflect.Message) protoreflect.Message {
+	for _, f := range p.path[:len(p.path)-1] {
+		values := elements(m, p.field(m.Descriptor(), f))
+		if len(values) == 0 {
+			return nil
+		}
+		m = values[0].Message()
+	}
+	return m
+}
+
+// compose returns the root message that has a trial at the peer's place.
+func (p peer) compose(t trial) protoreflect.Message {
+	if len(p.path) == 0 {
+		return t.values[0].Message()
+	}
+	var build func(md protoreflect.MessageDescriptor, path []*shape.Field) protoreflect.Message
+	build = func(md protoreflect.MessageDescriptor, path []*shape.Field) protoreflect.Message {
+		m, fd := dynamicpb.NewMessage(md), p.field(md, path[0])
+		if md.IsMapEntry() {
+			m.Set(md.Fields().Get(0), samples(md.Fields().Get(0))[0])
+		}
+		if len(path) > 1 {
+			setElements(m, fd, protoreflect.ValueOfMessage(build(fd.Message(), path[1:])))
+			return m
+		}
+		setElements(m, fd, t.values...)
+		if mate := p.field(md, p.mate); mate != nil {
+			setElements(m, mate, samples(mate)[0])
+		}
+		return m
+	}
+	return build(p.schema.Message(p.root), p.path)
+}
+
+// exchange is one message's trip from a writer to a reader.
+type exchange struct {
+	encoding       compat.Encoding
+	protoNames     bool
+	writer, reader peer
+	trial          trial
+	sent           protoreflect.Message
+
+	payload  []byte
+	received protoreflect.Message
+	err      error
+}
+
+// run reports whether the writer could encode the message.
+func (x *exchange) run(partial bool) bool {
+	var err error
+	x.received = x.reader.newMessage()
+	if x.encoding == compat.Binary {
+		x.payload, err = proto.MarshalOptions{AllowPartial: partial, Deterministic: true}.Marshal(x.sent.Interface())
+		x.err = proto.UnmarshalOptions{AllowPartial: partial, Resolver: x.reader.schema.Extensions}.Unmarshal(x.payload, x.received.Interface())
+	} else {
+		x.payload, err = marshalJSON(x.sent, protojson.MarshalOptions{AllowPartial: partial, UseProtoNames: x.protoNames})
+		x.err = protojson.UnmarshalOptions{
+			AllowPartial: partial, DiscardUnknown: x.encoding == compat.JSON, Resolver: x.reader.schema.Extensions,
+		}.Unmarshal(x.payload, x.received.Interface())
+	}
+	return err == nil
+}
+
+// marshalJSON takes out the white space that protojson varies on purpose.
+func marshalJSON(m protoreflect.Message, options protojson.MarshalOptions) ([]byte, error) {
+	text, err := options.Marshal(m.Interface())
+	if err != nil {
+		return nil, err
+	}
+	var compact bytes.Buffer
+	err = json.Compact(&compact, text)
+	return compact.Bytes(), err
+}
