@@ -5,6 +5,7 @@ package report
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
@@ -69,7 +70,7 @@ func buildFinding(r gate.Ruling, reach compat.Reach) *api.Finding {
 		Id: r.ID, Rule: string(r.Rule), Subject: string(r.Subject), Package: string(r.Package),
 		Verdict: verdicts[r.Verdict], Fails: r.Fails, Accepted: r.Accepted,
 		Before: r.Before, After: r.After, Title: string(r.Subject) + " " + r.Title,
-		Position: &api.Position{File: r.Pos.File, Line: r.Pos.Line, Column: r.Pos.Column},
+		Position: &api.Position{File: strings.ToValidUTF8(r.Pos.File, "\uFFFD"), Line: r.Pos.Line, Column: r.Pos.Column},
 		Reach:    &api.Reach{Requests: texts(reach.Requests), Responses: texts(reach.Responses), Roots: texts(reach.Roots), More: reach.More},
 	}
 	for _, e := range r.Encodings {

@@ -66,11 +66,14 @@ func TestWitnessesHoldAgainstTheSources(t *testing.T) {
 	})
 }
 
-var textToken = regexp.MustCompile(`"(\\.|[^"\\])*"|[^\s:"]+`)
+var textToken = regexp.MustCompile(`"(\\.|[^"\\])*"|[{}]|[^\s:"{}]+`)
+
+// protoc shows the bytes of an unknown field as a message wherever they parse as one.
+var unknownContent = regexp.MustCompile(`\b(\d+)(: "(\\.|[^"\\])*"|:? \{[^{}]*\})`)
 
 // tokens evens out how protoc and Go spell the text format.
 func tokens(text string) []string {
-	list := textToken.FindAllString(text, -1)
+	list := textToken.FindAllString(unknownContent.ReplaceAllString(text, "$1 bytes"), -1)
 	for i, token := range list {
 		if unquoted, err := strconv.Unquote(token); err == nil {
 			list[i] = strconv.Quote(unquoted)
@@ -81,6 +84,9 @@ func tokens(text string) []string {
 		}
 	}
 	slices.Sort(list) // One prints fields by number, the other as declared.
+	if slices.Contains(list, "key") {
+		return slices.Compact(list) // protoc prints a map's entries as they came, repeats too.
+	}
 	return list
 }
 

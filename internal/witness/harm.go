@@ -43,7 +43,8 @@ func (x *exchange) fails(g goal) (harmed, refused bool) {
 	case g == enumValueSurvives:
 		return x.reader.value != nil && !x.readsValue(received, to), false
 	case g == matesSurvive:
-		return !received.Has(to) || !received.Has(x.reader.field(received.Descriptor(), x.reader.mate)), false
+		sentBoth := sent.Has(from) && sent.Has(x.writer.field(sent.Descriptor(), x.writer.mate))
+		return sentBoth && (!received.Has(to) || !received.Has(x.reader.field(received.Descriptor(), x.reader.mate))), false
 	}
 	return from != nil && !x.sameField(sent, from, received, to), false
 }

@@ -14,7 +14,13 @@ import (
 
 func (x *exchange) witness(d compat.Direction) Witness {
 	w := Witness{Encoding: x.encoding, Direction: d, Writer: x.writer.root, Reader: x.reader.root, Payload: x.payload, Refused: x.err != nil}
-	note := x.writer.note(x.sent, len(x.trial.values) > 0)
+	assigned := len(x.trial.values) > 0
+	note := x.writer.note(x.sent, func(fd protoreflect.FieldDescriptor) string {
+		if assigned {
+			return fmt.Sprintf("is %s, which is not sent", defaultText(fd))
+		}
+		return readsAsDefault(fd)
+	})
 	if x.protoNames {
 		note = strings.TrimPrefix(note+"; the writer is set to emit field names", "; ")
 	}
@@ -22,9 +28,18 @@ func (x *exchange) witness(d compat.Direction) Witness {
 	if w.Refused {
 		w.Read = errorText(x.err)
 	} else {
-		w.Read = render(x.received, x.reader.note(x.received, false))
+		w.Read = render(x.received, x.reader.note(x.received, func(fd protoreflect.FieldDescriptor) string {
+			if assigned && fd.HasPresence() {
+				return "is not set"
+			}
+			return readsAsDefault(fd)
+		}))
 	}
 	return w
+}
+
+func readsAsDefault(fd protoreflect.FieldDescriptor) string {
+	return "is not set, and reads as " + defaultText(fd)
 }
 
 // render spells a message in the text format, without the white space that
@@ -40,8 +55,9 @@ func render(m protoreflect.Message, note string) string {
 	return strings.TrimSpace(text)
 }
 
-// note says of the subject what the text format cannot show.
-func (p peer) note(root protoreflect.Message, assigned bool) string {
+// note says of the subject what the text format cannot show. absent words it
+// for a scalar that the message does not hold.
+func (p peer) note(root protoreflect.Message, absent func(protoreflect.FieldDescriptor) string) string {
 	if len(p.path) == 0 || p.subject() == nil {
 		return ""
 	}
@@ -61,10 +77,8 @@ func (p peer) note(root protoreflect.Message, assigned bool) string {
 			notes = append(notes, fd.TextName()+" is empty")
 		case !isScalar(fd) || p.mate != nil:
 			notes = append(notes, fd.TextName()+" is not set")
-		case assigned:
-			notes = append(notes, fmt.Sprintf("%s is %s, which is not sent", fd.TextName(), defaultText(fd)))
 		default:
-			notes = append(notes, fmt.Sprintf("%s is not set, and reads as %s", fd.TextName(), defaultText(fd)))
+			notes = append(notes, fd.TextName()+" "+absent(fd))
 		}
 	}
 	return strings.Join(notes, "; ")
