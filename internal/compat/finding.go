@@ -76,6 +76,8 @@ type aspect struct {
 type link struct {
 	pair         *pair
 	binary, json bool
+	// remedy applies only if those differences turn out to be harmful.
+	remedy string
 }
 
 // describe fills in f from all that changed about its subject, and reports

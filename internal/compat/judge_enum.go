@@ -168,7 +168,7 @@ func (e *enumJudge) naming(m valueMatch) aspect {
 	if was.Name == is.Name && was.JSONName == is.JSONName && slices.Equal(was.Aliases, is.Aliases) {
 		return aspect{}
 	}
-	a := aspect{rule: ValueRenamed, title: "changed its aliases"}
+	a := aspect{rule: ValueRenamed, title: aliasChange(was.Aliases, is.Aliases)}
 	if was.Name != is.Name {
 		a.title = "was renamed from " + was.Name
 	} else if was.JSONName != is.JSONName {
@@ -193,6 +193,24 @@ func (e *enumJudge) naming(m valueMatch) aspect {
 		a.remedy = "Keep the alias, or add `" + spellReserved(shape.Reserved{Names: dropped}, e.newEnum.Editions) + "`"
 	}
 	return a
+}
+
+func aliasChange(was, is []string) string {
+	var parts []string
+	add := func(verb string, names, others []string) {
+		switch names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(others, name) }); {
+		case len(names) == 1:
+			parts = append(parts, verb+" the alias "+names[0])
+		case len(names) > 1:
+			parts = append(parts, verb+" the aliases "+strings.Join(names, ", "))
+		}
+	}
+	add("lost", was, is)
+	add("gained", is, was)
+	if parts == nil {
+		return "reordered its aliases"
+	}
+	return strings.Join(parts, " and ")
 }
 
 // defaultMoves groups the fields of an enum by how their default changed.

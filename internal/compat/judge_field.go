@@ -90,7 +90,7 @@ func (j *judge) replacedField(p *pair, m fieldMatch, book *ledger) []aspect {
 	moved := *m.new
 	moved.Number = m.old.Number
 	for _, a := range j.changedField(m.old, &moved, book, false) {
-		a.impact[Binary], a.link.binary = [directionCount]Verdict{}, false
+		a.impact[Binary], a.link.binary, a.link.remedy = [directionCount]Verdict{}, false, ""
 		if a.rule != "" && (a.impact.On(JSON) != Safe || a.link.json) {
 			aspects = append(aspects, aspect{rule: FieldReplaced, impact: a.impact, effect: a.effect, link: a.link})
 		}
@@ -103,13 +103,19 @@ func (j *judge) changedField(was, is *shape.Field, book *ledger, regrouped bool)
 		return nil
 	}
 	was, is = inferKind(was, is), inferKind(is, was)
-	aspects := []aspect{renumbering(was, is), j.fieldType(was, is, book), fieldName(was, is), j.fieldDefault(was, is)}
+	retyped, renamed := j.fieldType(was, is, book), fieldName(was, is)
+	if retyped.remedy != "" {
+		renamed.remedy = "" // The old field is to stay, and its key with it.
+	}
+	aspects := []aspect{renumbering(was, is), retyped, renamed, j.fieldDefault(was, is)}
 	// Presence goes without saying where it comes with a oneof or with a message type.
-	implied := regrouped || (was.Type.Kind == shape.MessageKind) != (is.Type.Kind == shape.MessageKind) && aspects[1].impact.On(JSON) == Breaking
-	if a := presence(was, is); a.rule != FieldPresenceChanged || !implied {
+	a := presence(was, is)
+	outweighed := retyped.impact.On(JSON) == Breaking || retyped.impact.On(Binary) == Breaking && retyped.impact.and(a.impact) == retyped.impact
+	implied := regrouped || (was.Type.Kind == shape.MessageKind) != (is.Type.Kind == shape.MessageKind) && outweighed
+	if a.rule != FieldPresenceChanged || !implied {
 		aspects = append(aspects, a)
 	}
-	if aspects[1].rule == "" || was.Delimited != is.Delimited && aspects[1].impact.On(Binary) != Breaking {
+	if retyped.rule == "" || was.Delimited != is.Delimited && retyped.impact.On(Binary) != Breaking {
 		aspects = append(aspects, fieldEncoding(was, is))
 	}
 	if was.HoldsText() && is.HoldsText() && was.UncheckedUTF8 != is.UncheckedUTF8 {
@@ -168,6 +174,8 @@ func fieldName(was, is *shape.Field) aspect {
 		a.remedy = fmt.Sprintf("Keep the old key with `[json_name = %q]`", was.JSONName)
 		if was.IsExtension() || is.IsExtension() {
 			a.remedy = "Keep the old name: the JSON key of an extension is its full name."
+		} else if was.Name != is.Name {
+			a.remedy = fmt.Sprintf("Keep the name %s. Or keep its key with `[json_name = %q]`, which is risky only for writers that emit field names.", was.Name, was.JSONName)
 		}
 	case Risky:
 		a.effect = "The usual JSON key holds, but the value is lost if a writer is set to emit field names (UseProtoNames, preserving_proto_field_name)."

@@ -61,7 +61,7 @@ func (j *judge) renameAspect(p *pair) aspect {
 	case p.oldMessage == nil:
 		return a
 	case j.oldGraph.isRoot(p.oldName):
-		a.effect = "No rpc or other message referred to it, so it travels by itself, as an event or a stored record. Whatever finds it by name, such as a schema registry or a type header, no longer does."
+		a.effect = "No rpc or other message referred to it, so it travels by itself: as an event, as a stored record or in an Any. Whatever finds it by name, such as a schema registry or a type header, no longer does."
 	case j.usesAny:
 		a.effect = anyCarriesNames(p.oldName)
 	default:
@@ -95,7 +95,7 @@ func (j *judge) goneTypes() []*Finding {
 			reported[name], cycles[cycle] = true, j.scope.Has(f.Package)
 			f.describe(aspect{
 				rule: TypeRemoved, impact: hurts(OldToNew, Risky, Risky), title: "was removed",
-				effect: "No rpc or other message referred to it, so it travelled by itself, as an event or a stored record. Nothing can read one now.",
+				effect: "No rpc or other message referred to it, so it travelled by itself: as an event, as a stored record or in an Any. Nothing can read one now.",
 				remedy: "Keep it, with `option deprecated = true;`, until none is left in a queue or a store.",
 			})
 			if parent := j.new.Message(j.currentName(name.Parent())); parent != nil {

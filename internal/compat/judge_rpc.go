@@ -32,7 +32,7 @@ func (j *judge) rpcs() []*Finding {
 		case is == nil:
 			add(site, aspect{
 				rule: RPCRemoved, impact: hurts(OldToNew, Breaking, Breaking), title: "was removed",
-				effect: fmt.Sprintf("A caller of %s gets UNIMPLEMENTED.", was.Path()),
+				effect: "Every call to it fails with UNIMPLEMENTED.",
 				remedy: "Keep serving it, with `option deprecated = true;`, until no client calls it.",
 			})
 		case was == nil:

@@ -130,6 +130,9 @@ func (j *judge) fieldType(was, is *shape.Field, book *ledger) aspect {
 	if a.impact.usual() != Safe || a.link.pair != nil {
 		a.remedy = fmt.Sprintf("Keep %s as %s, and add a field for the new type: number %d has never been used.", was.Name, bareType(was), book.freeNumber())
 	}
+	if a.impact.usual() == Safe {
+		a.remedy, a.link.remedy = "", a.remedy
+	}
 	return a
 }
 

@@ -111,6 +111,11 @@ func (f *Finding) explainCauses(origins map[causeKey]*Finding) {
 			break
 		}
 	}
+	for _, l := range f.links {
+		if l.pair.impact.Worst(AllEncodings()) != Safe {
+			f.Remedy = join(l.remedy, f.Remedy)
+		}
+	}
 	if f.Impact.Worst(AllEncodings()) == Safe {
 		f.Remedy = ""
 	}

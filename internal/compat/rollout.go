@@ -31,6 +31,10 @@ func (f *Finding) Rollout(reach Reach, encodings Encodings) Rollout {
 	switch {
 	case f.Impact.Worst(encodings) == Safe:
 		return Rollout{}
+	case forward == Safe && backward == Safe && f.Rule == FieldRemoved:
+		return Rollout{AnyOrder, "New readers skip it and old readers find it unset, so no peer may still depend on it."}
+	case f.Rule == TypeRenamed:
+		return Rollout{NoSafeOrder, "Old and new peers agree only where nothing looks it up by name."}
 	case forward == Safe && backward == Safe:
 		return Rollout{AnyOrder, "These two versions understand each other; the danger is to peers or data from another time or repository."}
 	case forward != Safe && backward != Safe:
@@ -40,6 +44,8 @@ func (f *Finding) Rollout(reach Reach, encodings Encodings) Rollout {
 	inRequests, inResponses := len(reach.Requests) > 0, len(reach.Responses) > 0
 	var r Rollout
 	switch readersFirst := backward != Safe; {
+	case inRequests && inResponses && f.Rule == FieldPresenceChanged:
+		return Rollout{NoSafeOrder, "It travels both ways. Readers must treat not set as zero until every peer is updated."}
 	case inRequests && inResponses && readersFirst:
 		return Rollout{NoSafeOrder, "It travels both ways. New writers must keep to what old readers accept until every peer is updated."}
 	case inRequests && inResponses:

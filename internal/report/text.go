@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
@@ -32,11 +33,14 @@ func (t Text) Write(w io.Writer, report *api.Report) error {
 	out := bufio.NewWriter(w)
 	put := func(text string) { _, _ = out.WriteString(text) } // Flush reports the error.
 	detailed, afterBrief := 0, false
+	var above *api.Finding
 	for _, f := range report.GetFindings() {
 		put(t.findingHeadline(f))
 		if afterBrief = f.GetVerdict() == api.Verdict_VERDICT_SAFE || f.GetAccepted() || detailed == DetailedFindings; !afterBrief {
-			put(t.details(f) + "\n")
-			detailed++
+			put(t.details(f, above) + "\n")
+			detailed, above = detailed+1, f
+		} else {
+			above = nil
 		}
 	}
 	if afterBrief {
@@ -66,36 +70,81 @@ func (t Text) findingHeadline(f *api.Finding) string {
 	return t.headline(PosOf(f), verdictStyles[f.GetVerdict()], level, f.GetTitle()) + " " + t.paint(faint, "["+Printable(tag)+"]") + "\n"
 }
 
-func (t Text) details(f *api.Finding) string {
+// row is one labelled part of a finding's details.
+type row struct {
+	label string
+	lines []string
+}
+
+// details leaves out what the finding above has just said, so that twenty
+// removals read as a list and what differs among them stands out.
+func (t Text) details(f, above *api.Finding) string {
 	var b strings.Builder
-	excerpt := t.excerpt(PosOf(f), verdictStyles[f.GetVerdict()])
-	b.WriteString(excerpt)
-	row := func(label, text string) {
-		if text != "" {
-			b.WriteString(t.paint(faint, strings.Repeat(" ", 9-len(label))+label) + " " + Printable(text) + "\n")
+	if above == nil || PosOf(f) != PosOf(above) {
+		b.WriteString(t.excerpt(PosOf(f), verdictStyles[f.GetVerdict()]))
+	}
+	rows := rowsOf(f)
+	if above.GetRule() == f.GetRule() {
+		rows = withoutRepeats(rows, rowsOf(above))
+	}
+	for _, r := range rows {
+		label := r.label + ":"
+		for _, line := range r.lines {
+			b.WriteString(t.paint(faint, fmt.Sprintf("%9s", label)) + " " + Printable(line) + "\n")
+			label = ""
 		}
 	}
-	row("was:", f.GetBefore())
-	row("now:", f.GetAfter())
-	row("verdict:", VerdictsText(f))
-	row("peers:", f.GetEffect())
-	if witnesses := f.GetWitnesses(); len(witnesses) > 0 {
-		w := witnesses[0]
-		writer, reader := Sides(w.GetDirection())
-		row("proof:", writer+" writes  "+w.GetWritten())
-		row("", fmt.Sprintf("%-11s %s", EncodingName(w.GetEncoding()), PayloadText(w)))
-		if w.GetRefused() {
-			row("", reader+" refuses "+w.GetRead())
-		} else {
-			row("", reader+" reads   "+w.GetRead())
-		}
-	} else if f.GetCall() != nil {
-		row("proof:", CallText(f.GetCall()))
-	} else if reason := f.GetNoWitnessReason(); reason != "" {
-		row("proof:", "None. "+reason)
-	}
-	row("reach:", ReachText(f))
-	row("rollout:", RolloutText(f.GetRollout()))
-	row("fix:", f.GetRemedy())
 	return b.String()
+}
+
+func withoutRepeats(rows, above []row) []row {
+	var kept []row
+	var repeated []string
+	for _, r := range rows {
+		isElement := r.label == "was" || r.label == "now"
+		if !isElement && slices.ContainsFunc(above, func(a row) bool { return a.label == r.label && slices.Equal(a.lines, r.lines) }) {
+			repeated = append(repeated, r.label)
+		} else {
+			kept = append(kept, r)
+		}
+	}
+	if len(repeated) < 2 {
+		return rows // Pointing at one row is no shorter than the row.
+	}
+	return append(kept, row{"same", []string{listText(repeated) + " as above"}})
+}
+
+func rowsOf(f *api.Finding) []row {
+	return slices.DeleteFunc([]row{
+		{"was", []string{localNames(f, f.GetBefore())}},
+		{"now", []string{localNames(f, f.GetAfter())}},
+		{"verdict", []string{VerdictsText(f)}},
+		{"peers", []string{localNames(f, f.GetEffect())}},
+		{"proof", proofLines(f)},
+		{"reach", []string{ReachText(f)}},
+		{"rollout", []string{RolloutText(f.GetRollout())}},
+		{"fix", []string{localNames(f, f.GetRemedy())}},
+	}, func(r row) bool { return len(r.lines) == 0 || r.lines[0] == "" })
+}
+
+func proofLines(f *api.Finding) []string {
+	switch {
+	case len(f.GetWitnesses()) > 0:
+		w := f.GetWitnesses()[0]
+		writer, reader := Sides(w.GetDirection())
+		reads := " reads   "
+		if w.GetRefused() {
+			reads = " refuses "
+		}
+		return []string{
+			writer + " writes  " + w.GetWritten(),
+			fmt.Sprintf("%-11s %s", EncodingName(w.GetEncoding()), PayloadText(w)),
+			reader + reads + w.GetRead(),
+		}
+	case f.GetCall() != nil:
+		return []string{CallText(f.GetCall())}
+	case f.GetNoWitnessReason() != "":
+		return []string{"None. " + f.GetNoWitnessReason()}
+	}
+	return nil
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
@@ -113,9 +114,27 @@ func ReachText(f *api.Finding) string {
 	}
 	add("request of", f.GetReach().GetRequests())
 	add("response of", f.GetReach().GetResponses())
-	add("root message", f.GetReach().GetRoots())
+	if roots := f.GetReach().GetRoots(); len(roots) == 1 {
+		add("root message", roots)
+	} else {
+		add("root messages", roots)
+	}
 	return strings.Join(parts, "; ")
 }
+
+// localNames drops the finding's own package from the names in a text, as its
+// source does. Quoted text, call paths and extension keys are data, and stay.
+func localNames(f *api.Finding, text string) string {
+	// Between packages, the package is the very thing that changed.
+	if f.GetPackage() == "" || f.GetRule() == string(compat.TypeRenamed) {
+		return text
+	}
+	return nameOrData.ReplaceAllStringFunc(text, func(token string) string {
+		return strings.TrimPrefix(token, f.GetPackage()+".")
+	})
+}
+
+var nameOrData = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[/\[]?[\w.]+`)
 
 func listText(items []string) string {
 	if last := len(items) - 1; last > 0 {
