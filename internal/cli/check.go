@@ -30,13 +30,24 @@ func (a *app) checkCommand() *cobra.Command {
 what is not frozen is not protected. Nothing is written.
 
 Without paths, the sources are the roots in wirefreeze.yaml, else the modules in
-buf.yaml, else the .proto files under the current folder.`,
-		RunE: func(cmd *cobra.Command, inputs []string) error { return a.check(cmd.Context(), &f, inputs) },
+buf.yaml, else the .proto files under the current folder.
+
+With --server and --contract, the service judges them against its own contract and
+policy. There, safe changes pass by default.`,
+		RunE: func(cmd *cobra.Command, inputs []string) error {
+			if remotely, err := f.remote.chosen(cmd); err != nil {
+				return err
+			} else if remotely {
+				return a.checkRemotely(cmd.Context(), &f, inputs)
+			}
+			return a.check(cmd.Context(), &f, inputs)
+		},
 	}
 	f.forSources(cmd)
 	f.forReport(cmd)
 	f.forGate(cmd, gate.FailOnAny)
 	f.forFrozen(cmd)
+	f.remote.forLine(cmd)
 	return cmd
 }
 

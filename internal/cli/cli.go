@@ -89,8 +89,18 @@ Exit codes:
 		},
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(a.freezeCommand(), a.checkCommand(), a.diffCommand(), a.showCommand(), a.explainCommand())
+	addGroup(root, "Commands:", a.freezeCommand(), a.checkCommand(), a.diffCommand(), a.showCommand(), a.explainCommand())
+	addGroup(root, "With a service:", a.serveCommand(), a.approveCommand(), a.logCommand(), a.policyCommand(), a.tokenCommand(),
+		a.backupCommand(), a.parserCommand())
 	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
 }
 
 // requireShell makes an unknown shell an error. Cobra would print help and exit

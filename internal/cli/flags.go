@@ -24,6 +24,7 @@ type flags struct {
 	terms            gate.Terms
 	frozen           string
 	format           format
+	remote           remote
 }
 
 type format string
@@ -73,7 +74,7 @@ func (f *flags) forSources(cmd *cobra.Command) {
 	_ = cmd.MarkFlagDirname("include")
 }
 
-func (f *flags) forReport(cmd *cobra.Command) {
+func (f *flags) forEncodings(cmd *cobra.Command) {
 	cmd.Flags().Var(parsedFlag{"LIST", func(list string) (err error) {
 		for _, earlier := range f.terms.Encodings {
 			list += "," + earlier.String()
@@ -82,7 +83,10 @@ func (f *flags) forReport(cmd *cobra.Command) {
 		return err
 	}}, "encoding", "encodings that peers use, from binary, json and strict-json (default binary,json)")
 	complete(cmd, "encoding", "binary", "json", "strict-json", "binary,json", "binary,strict-json")
+}
 
+func (f *flags) forReport(cmd *cobra.Command) {
+	f.forEncodings(cmd)
 	f.format = formatText
 	cmd.Flags().Var(parsedFlag{"NAME", func(name string) error {
 		if f.format = format(name); !slices.Contains(formats, name) {

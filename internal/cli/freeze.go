@@ -27,19 +27,32 @@ const acceptAll = "all"
 func (a *app) freezeCommand() *cobra.Command {
 	var f flags
 	var accept acceptance
+	var from int64
 	cmd := &cobra.Command{
 		Use:   "freeze [PATH...]",
 		Short: "Write the frozen contract",
 		Long: `Write the frozen contract. Safe changes are recorded as they are. Each risky or
 breaking one needs --accept with its ID, and a --reason; without that nothing is
-written. The sources are found as for "wirefreeze check".`,
+written. The sources are found as for "wirefreeze check".
+
+With --server and --contract, the service records them as a new revision, and each
+risky or breaking change needs an approval there.`,
 		Example: `  wirefreeze freeze
   wirefreeze freeze --accept 7f3a9c21 --reason "No client has sent it since 4.2"`,
-		RunE: func(cmd *cobra.Command, inputs []string) error { return a.freeze(cmd.Context(), &f, accept, inputs) },
+		RunE: func(cmd *cobra.Command, inputs []string) error {
+			if remotely, err := f.remote.chosen(cmd); err != nil {
+				return err
+			} else if remotely {
+				return a.freezeRemotely(cmd.Context(), &f, from, inputs)
+			}
+			return a.freeze(cmd.Context(), &f, accept, inputs)
+		},
 	}
 	f.forSources(cmd)
 	f.forReport(cmd)
 	f.forFrozen(cmd)
+	f.remote.forLine(cmd)
+	cmd.Flags().Int64Var(&from, "from", 0, "start a new line on the service from this `REVISION` (default: the head of main)")
 	cmd.Flags().StringSliceVar(&accept.ids, "accept", nil, "let the finding with this `ID` through, or all of them with \"all\" (repeatable)")
 	cmd.Flags().StringVar(&accept.reason, "reason", "", "`TEXT` that says why; it is kept in the frozen file")
 	complete(cmd, "accept", acceptAll)

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
@@ -43,6 +44,17 @@ type Terms struct {
 	FailOn    Threshold
 }
 
+func (t Terms) String() string {
+	var parts []string
+	if len(t.Encodings) > 0 {
+		parts = append(parts, "encodings "+t.Encodings.String())
+	}
+	if t.FailOn != 0 {
+		parts = append(parts, "fail-on "+t.FailOn.String())
+	}
+	return strings.Join(parts, ", ")
+}
+
 // Or fills in what is unset from fallback.
 func (t Terms) Or(fallback Terms) Terms {
 	if len(t.Encodings) == 0 {
@@ -64,16 +76,27 @@ type Policy struct {
 	Overrides []Override
 }
 
+// String spells the policy with its defaults, on one line.
+func (p Policy) String() string {
+	text := p.Or(defaults).String()
+	for _, o := range p.Overrides {
+		text += fmt.Sprintf("; for %v: %s", o.Packages, o.Terms)
+	}
+	return text
+}
+
 // Forcing returns the policy in which what terms sets holds for every package.
 func (p Policy) Forcing(terms Terms) Policy {
 	p.Overrides = append(slices.Clip(p.Overrides), Override{shape.Patterns{"*"}, terms})
 	return p
 }
 
-// For returns a package's terms. By default binary and JSON count, since Connect
-// serves both, and risky changes fail.
+// By default binary and JSON count, since Connect serves both, and risky changes fail.
+var defaults = Terms{compat.Encodings{compat.Binary, compat.JSON}, FailOnRisky}
+
+// For returns a package's terms.
 func (p Policy) For(pkg shape.Name) Terms {
-	terms := p.Or(Terms{compat.Encodings{compat.Binary, compat.JSON}, FailOnRisky})
+	terms := p.Or(defaults)
 	for _, o := range p.Overrides {
 		if o.Packages.Match(pkg) {
 			terms = o.Or(terms)

@@ -14,11 +14,13 @@ const module = "github.com/wirefreeze/wirefreeze"
 
 // A package may import only packages of lower layers.
 var layers = [][]string{
-	{"internal/shape", "internal/textfile", "internal/parallel", "internal/gen", "internal/gen/wirefreeze/v1", "internal/layers"},
-	{"internal/compat", "internal/lockfile", "internal/parse", "internal/rebuild", "internal/yamlfile"},
-	{"internal/gate", "internal/source", "internal/witness"},
+	{"internal/shape", "internal/textfile", "internal/parallel", "internal/memo", "internal/gen", "internal/gen/wirefreeze/v1", "internal/layers"},
+	{"internal/gen/wirefreeze/v1/wirefreezev1connect", "internal/compat", "internal/lockfile", "internal/parse", "internal/rebuild", "internal/yamlfile"},
+	{"internal/gate", "internal/source", "internal/witness", "internal/store", "internal/client"},
 	{"internal/config", "internal/report"},
-	{"internal/load"},
+	{"internal/load", "internal/page"},
+	{"internal/sandbox"},
+	{"server"},
 	{"internal/cli"},
 	{"cmd/wirefreeze"},
 	{"internal/testkit"},
@@ -27,6 +29,7 @@ var layers = [][]string{
 // confined lists, for a library, the only packages that may import it.
 var confined = map[string][]string{
 	"github.com/bufbuild/protocompile": {"internal/parse", "internal/testkit"},
+	"database/sql":                     {"internal/store", "internal/testkit"},
 	"github.com/spf13/cobra":           {"internal/cli"},
 }
 

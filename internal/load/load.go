@@ -26,6 +26,13 @@ type Loader struct {
 	Config config.Config
 	// Progress is as for parse.Sources.
 	Progress func(done, total int)
+	// Reduce stands in for ReduceFile if it is set, as a cache does.
+	Reduce func(name string, data []byte) (*parse.File, error)
+}
+
+// ReduceFile parses the bytes of one .proto file.
+func ReduceFile(name string, data []byte) (*parse.File, error) {
+	return parse.Text(name, textfile.Decode(data))
 }
 
 // Load returns the contract that the inputs make up together; with none, the
@@ -35,6 +42,16 @@ func (l *Loader) Load(ctx context.Context, inputs ...string) (*shape.Contract, e
 		return nil, errors.New(`an input is empty; write "." for the current folder`)
 	}
 	contract, err := l.load(ctx, inputs)
+	return l.nonEmpty(inputs, contract, err)
+}
+
+// LoadSnapshot is Load for all the sources in a snapshot. It reads no disk.
+func (l *Loader) LoadSnapshot(ctx context.Context, files *source.Snapshot) (*shape.Contract, error) {
+	contract, err := l.sources(ctx, files, l.Config)
+	return l.nonEmpty(nil, contract, err)
+}
+
+func (l *Loader) nonEmpty(inputs []string, contract *shape.Contract, err error) (*shape.Contract, error) {
 	if err == nil && contract.Empty() {
 		if inputs = l.paths(inputs); len(inputs) == 0 {
 			inputs = []string{"."}
@@ -138,7 +155,10 @@ func (l *Loader) sources(ctx context.Context, files source.FileSystem, settings 
 			if err != nil {
 				return nil, err
 			}
-			return parse.Text(name, textfile.Decode(data))
+			if l.Reduce != nil {
+				return l.Reduce(name, data)
+			}
+			return ReduceFile(name, data)
 		},
 	}
 	contract, err := parse.Compile(ctx, sources)

@@ -68,6 +68,9 @@ func (s *section) declareIn(c *shape.Contract) error {
 			c.Enums[name] = s.enums[name]
 		}
 	}
+	for _, service := range s.services {
+		c.Services[service.owner] = service.pos
+	}
 	c.Accepted = append(c.Accepted, s.accepted...)
 	return nil
 }

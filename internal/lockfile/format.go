@@ -29,49 +29,56 @@ func (t Texts) Join() string {
 
 // Format returns the frozen text of every package that has a fact. Equal
 // contracts give equal bytes.
-func Format(c *shape.Contract) Texts {
-	writers := writers{}
-	writers.rpcs(c)
+func Format(c *shape.Contract) Texts { return writers{byPackage: map[shape.Name]*writer{}}.contract(c) }
+
+type writers struct {
+	byPackage map[shape.Name]*writer
+	located   bool
+}
+
+func (ws writers) contract(c *shape.Contract) Texts {
+	ws.rpcs(c)
 	names := slices.Collect(maps.Keys(c.Messages))
 	names = slices.AppendSeq(names, maps.Keys(c.Enums))
 	names = slices.AppendSeq(names, maps.Keys(c.Retired))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		if m := c.Messages[name]; m != nil {
-			writers.message(m)
+			ws.message(m)
 		}
 		if e := c.Enums[name]; e != nil {
-			writers.of(e.Package, name).enum(e)
+			ws.of(e.Package, name).enum(e)
 		}
 		if memory := c.Retired[name]; memory != nil {
-			writers.memory(name, memory)
+			ws.memory(name, memory)
 		}
 	}
-	writers.acceptances(c.Accepted)
+	ws.acceptances(c.Accepted)
 
-	texts := make(Texts, len(writers))
-	for pkg, w := range writers {
+	texts := make(Texts, len(ws.byPackage))
+	for pkg, w := range ws.byPackage {
 		texts[pkg] = w.String()
 	}
 	return texts
 }
-
-type writers map[shape.Name]*writer
 
 // writer builds the text of one package.
 type writer struct {
 	strings.Builder
 	pkg   shape.Name
 	block shape.Name
+	// located is set for FormatLocated; file and editions are as last written.
+	located, editions bool
+	file              string
 }
 
 // of returns the writer of a package, after a blank line if a new block starts.
 // The blank lines also keep edits to neighbouring blocks from conflicting in git.
 func (ws writers) of(pkg, block shape.Name) *writer {
-	w := ws[pkg]
+	w := ws.byPackage[pkg]
 	if w == nil {
-		w = &writer{pkg: pkg}
-		ws[pkg] = w
+		w = &writer{pkg: pkg, located: ws.located}
+		ws.byPackage[pkg] = w
 		w.line("wirefreeze", strconv.Itoa(Version))
 		w.line("package", string(pkg))
 	}
@@ -91,6 +98,7 @@ func (ws writers) rpcs(c *shape.Contract) {
 			keyword, r = "retired-rpc", c.RetiredRPCs[name]
 		}
 		w := ws.of(r.Package(), r.Service())
+		w.locate(r.Pos, false)
 		w.line(keyword, w.local(name)+w.payload(r.Request), "returns", w.payload(r.Response), idempotencyWords[r.Idempotency])
 	}
 }
@@ -139,6 +147,7 @@ func (ws writers) acceptances(accepted []shape.Acceptance) {
 
 func (w *writer) message(m *shape.Message) {
 	name := w.ref(m.Name)
+	w.locate(m.Pos, m.Editions)
 	w.line("message", name, when(m.Origin == shape.Imported, "imported"), when(m.MessageSet, "message-set"))
 	oneofs := map[int32][]string{}
 	for i := range m.Fields {
@@ -163,6 +172,7 @@ func (w *writer) message(m *shape.Message) {
 
 func (w *writer) enum(e *shape.Enum) {
 	name := w.ref(e.Name)
+	w.locate(e.Pos, e.Editions)
 	w.line("enum", name, when(e.Origin == shape.Imported, "imported"), when(e.Closed, "closed"))
 	for i := range e.Values {
 		w.value("value", e.Name, &e.Values[i])
@@ -182,6 +192,7 @@ func (w *writer) reserved(owner string, reserved shape.Reserved) {
 
 // field leaves the line open, as does value.
 func (w *writer) field(keyword string, owner shape.Name, f *shape.Field) {
+	w.locate(f.Pos, false)
 	w.WriteString(keyword)
 	w.words(w.ref(owner), strconv.Itoa(int(f.Number)), f.Name)
 	switch {
@@ -208,6 +219,7 @@ func (w *writer) field(keyword string, owner shape.Name, f *shape.Field) {
 }
 
 func (w *writer) value(keyword string, owner shape.Name, v *shape.Value) {
+	w.locate(v.Pos, false)
 	w.WriteString(keyword)
 	w.words(w.ref(owner), strconv.Itoa(int(v.Number)), v.Name)
 	for _, alias := range v.Aliases {

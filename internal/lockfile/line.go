@@ -14,6 +14,8 @@ type line struct {
 	pos  shape.Pos
 	pkg  shape.Name
 	err  error
+	// editions is set if a location says that the source is in an edition.
+	editions bool
 }
 
 func (l *line) fail(format string, args ...any) {

@@ -1,8 +1,12 @@
 package lockfile
 
 import (
+	"context"
+	"maps"
+	"slices"
 	"strings"
 
+	"github.com/wirefreeze/wirefreeze/internal/parallel"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
@@ -14,6 +18,18 @@ func Parse(file, text string) (*shape.Contract, error) {
 		return nil, err
 	}
 	return assemble(sections)
+}
+
+// Contract reads the texts as Parse would, with the names that a folder has as
+// their places.
+func (t Texts) Contract(ctx context.Context) (*shape.Contract, error) {
+	sections, errs := parallel.Map(ctx, slices.Sorted(maps.Keys(t)), func(pkg shape.Name) ([]*section, error) {
+		return parseSections(freeFileName(pkg, nil), t[pkg])
+	})
+	if errs != nil {
+		return nil, errs[0]
+	}
+	return assemble(slices.Concat(sections...))
 }
 
 // section is the facts of one package.
@@ -32,6 +48,7 @@ type section struct {
 	retiredFields []member[shape.RetiredField]
 	retiredValues []member[shape.RetiredValue]
 	accepted      []shape.Acceptance
+	services      []member[struct{}]
 }
 
 // member is a fact about a type that may be declared elsewhere, or nowhere.
@@ -46,11 +63,16 @@ func parseSections(file, text string) ([]*section, error) {
 	var current *section
 	wantPackage := false
 	pos := shape.Pos{File: file}
+	var at location
 	for raw := range strings.Lines(text) {
 		pos.Line++
 		l := line{rest: strings.TrimSpace(raw), pos: pos}
 		if l.rest == "" || l.rest[0] == '#' || strings.HasPrefix(l.rest, "//") {
+			at.read(l.rest, current)
 			continue
+		}
+		if at.pending {
+			l.pos, l.editions, at.pending = at.pos, at.editions, false
 		}
 		switch keyword := l.word(); {
 		case isConflictMarker(raw):
@@ -117,10 +139,10 @@ func (s *section) add(keyword string, l *line) {
 		s.retiredRPCs = append(s.retiredRPCs, l.rpc())
 	case "message":
 		name := s.declare(l)
-		s.messages[name] = &shape.Message{Name: name, Package: s.pkg, Origin: l.origin(), MessageSet: l.take("message-set"), Pos: l.pos}
+		s.messages[name] = &shape.Message{Name: name, Package: s.pkg, Origin: l.origin(), MessageSet: l.take("message-set"), Pos: l.pos, Editions: l.editions}
 	case "enum":
 		name := s.declare(l)
-		s.enums[name] = &shape.Enum{Name: name, Package: s.pkg, Origin: l.origin(), Closed: l.take("closed"), Pos: l.pos}
+		s.enums[name] = &shape.Enum{Name: name, Package: s.pkg, Origin: l.origin(), Closed: l.take("closed"), Pos: l.pos, Editions: l.editions}
 	case "field":
 		m, f := s.message(l, l.ref()), l.field()
 		if f.IsExtension() {

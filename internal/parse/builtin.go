@@ -2,6 +2,7 @@ package parse
 
 import (
 	"io/fs"
+	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/reflect/protodesc"
@@ -56,12 +57,15 @@ import (
 // builtIn returns the file that stands in for an absent import of one of
 // Google's common files, or fs.ErrNotExist.
 func builtIn(path string) (*File, error) {
-	for _, folder := range []string{"protobuf", "api", "rpc", "type", "longrunning"} {
-		if strings.HasPrefix(path, "google/"+folder+"/") {
-			if fd, err := protoregistry.GlobalFiles.FindFileByPath(path); err == nil {
-				return Descriptor(protodesc.ToFileDescriptorProto(fd))
-			}
-		}
+	if fd, err := protoregistry.GlobalFiles.FindFileByPath(path); err == nil && IsCommon(path) {
+		return Descriptor(protodesc.ToFileDescriptorProto(fd))
 	}
 	return nil, fs.ErrNotExist
+}
+
+// IsCommon reports whether an import path lies among Google's common files.
+func IsCommon(path string) bool {
+	return slices.ContainsFunc([]string{"protobuf", "api", "rpc", "type", "longrunning"}, func(folder string) bool {
+		return strings.HasPrefix(path, "google/"+folder+"/")
+	})
 }

@@ -25,6 +25,18 @@ func (p Pattern) Match(name Name) bool {
 // Patterns is a list of alternatives.
 type Patterns []Pattern
 
+// ParsePatterns refuses a malformed pattern.
+func ParsePatterns(texts []string) (Patterns, error) {
+	var patterns Patterns
+	for _, text := range texts {
+		if err := Pattern(text).Validate(); err != nil {
+			return nil, err
+		}
+		patterns = append(patterns, Pattern(text))
+	}
+	return patterns, nil
+}
+
 // Match reports whether any of the patterns matches.
 func (ps Patterns) Match(name Name) bool {
 	for _, p := range ps {

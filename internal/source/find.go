@@ -289,6 +289,20 @@ func (w *walker) isExcluded(name, given string) bool {
 	return false
 }
 
+// Excluded reports whether a glob fits a relative path, or a folder above it.
+func Excluded(globs []string, name string) bool {
+	w := &walker{home: "."}
+	for _, glob := range globs {
+		w.exclude = append(w.exclude, clean(glob))
+	}
+	for ; name != path.Dir(name); name = path.Dir(name) {
+		if w.isExcluded(name, ".") {
+			return true
+		}
+	}
+	return false
+}
+
 // local spells an absolute path inside the working folder as a relative one, so
 // that a path and a glob meet however each was written.
 func (w *walker) local(name string) string { return strings.TrimPrefix(name, w.home+"/") }

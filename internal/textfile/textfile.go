@@ -37,9 +37,12 @@ type Missing string
 func (m Missing) Error() string { return string(m) + ": no such file or folder" }
 func (m Missing) Unwrap() error { return fs.ErrNotExist }
 
+// ErrTooLarge is what TooLarge wraps.
+var ErrTooLarge = errors.New("larger than the limit")
+
 // TooLarge returns the error for a file past its limit.
 func TooLarge(path string, limit int64) error {
-	return fmt.Errorf("%s: larger than the limit of %d MiB for this kind of file", path, limit/MiB)
+	return fmt.Errorf("%s: %w of %d MiB for this kind of file", path, ErrTooLarge, limit/MiB)
 }
 
 // Read is ReadBytes followed by Decode.

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wirefreeze/wirefreeze/internal/client"
+	"github.com/wirefreeze/wirefreeze/internal/config"
+	"github.com/wirefreeze/wirefreeze/internal/gate"
+	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/report"
+	"github.com/wirefreeze/wirefreeze/internal/source"
+)
+
+func (a *app) policyCommand() *cobra.Command {
+	var f flags
+	var fromFile bool
+	cmd := &cobra.Command{
+		Use:   "policy",
+		Short: "Show or change a contract's policy on a service",
+		Example: `  wirefreeze policy --contract shop
+  wirefreeze policy --contract shop --encoding binary
+  wirefreeze policy --contract shop --from-config`,
+		Args: arguments(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			service, err := f.remote.dialContract()
+			if err != nil {
+				return err
+			}
+			reply, err := client.Call(cmd.Context(), service, service.GetPolicy, &api.GetPolicyRequest{Contract: f.remote.contract})
+			if err != nil {
+				return err
+			}
+			policy, err := report.ReadPolicy(reply.GetPolicy())
+			if fromFile {
+				policy, err = configuredPolicy()
+			}
+			if err == nil && (fromFile || f.terms.String() != "") {
+				policy.Terms = f.terms.Or(policy.Terms)
+				_, err = client.Call(cmd.Context(), service, service.SetPolicy, &api.SetPolicyRequest{Contract: f.remote.contract, Policy: report.PolicyMessage(policy)})
+			}
+			if err == nil {
+				a.say("%s: %s", f.remote.contract, policy)
+			}
+			return err
+		},
+	}
+	f.remote.forContract(cmd)
+	f.forEncodings(cmd)
+	f.forGate(cmd, gate.FailOnRisky)
+	cmd.Flags().BoolVar(&fromFile, "from-config", false, "replace the policy with that of wirefreeze.yaml, overrides included")
+	return cmd
+}
+
+func configuredPolicy() (gate.Policy, error) {
+	here := source.Disk("")
+	if _, err := here.Stat(config.FileName); err != nil {
+		return gate.Policy{}, errors.New("--from-config needs a " + config.FileName + " in this folder")
+	}
+	settings, err := config.Read(here, ".")
+	return settings.Policy, err
+}

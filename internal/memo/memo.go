@@ -1,0 +1,76 @@
+// Package memo remembers the results of costly, deterministic work.
+package memo
+
+import (
+	"container/list"
+	"sync"
+)
+
+// Cache keeps the most recently used values up to a total cost. It is safe for
+// concurrent use.
+type Cache[K comparable, V any] struct {
+	mu             sync.Mutex
+	capacity, cost int
+	entries        map[K]*entry[K, V]
+	recent         list.List
+}
+
+type entry[K comparable, V any] struct {
+	key   K
+	done  chan struct{}
+	value V
+	cost  int
+	err   error
+	// place is nil until the value is made.
+	place *list.Element
+}
+
+// New returns an empty cache.
+func New[K comparable, V any](capacity int) *Cache[K, V] {
+	return &Cache[K, V]{capacity: capacity, entries: map[K]*entry[K, V]{}}
+}
+
+// Get returns the value for a key, and calls build if there is none. Callers
+// that ask at once share one call. An error is neither kept nor shared, since
+// it may be that caller's own, such as a cancellation.
+func (c *Cache[K, V]) Get(key K, build func() (value V, cost int, err error)) (V, error) {
+	for {
+		c.mu.Lock()
+		e, found := c.entries[key]
+		if !found {
+			e = &entry[K, V]{key: key, done: make(chan struct{})}
+			c.entries[key] = e
+		} else if e.place != nil {
+			c.recent.MoveToFront(e.place)
+		}
+		c.mu.Unlock()
+		if !found {
+			c.fill(e, build)
+			return e.value, e.err
+		}
+		if <-e.done; e.place != nil {
+			return e.value, nil
+		}
+	}
+}
+
+func (c *Cache[K, V]) fill(e *entry[K, V], build func() (V, int, error)) {
+	built := false
+	defer func() { // Also after a panic, or the waiters would wait for ever.
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		defer close(e.done)
+		if !built {
+			delete(c.entries, e.key)
+			return
+		}
+		e.place, c.cost = c.recent.PushFront(e), c.cost+e.cost
+		for c.cost > c.capacity && c.recent.Len() > 1 {
+			oldest := c.recent.Remove(c.recent.Back()).(*entry[K, V])
+			delete(c.entries, oldest.key)
+			c.cost -= oldest.cost
+		}
+	}()
+	e.value, e.cost, e.err = build()
+	built = e.err == nil
+}

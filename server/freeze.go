@@ -1,0 +1,193 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"connectrpc.com/connect/v2"
+	"connectrpc.com/connect/v2/connectproto"
+
+	"github.com/wirefreeze/wirefreeze/internal/compat"
+	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/lockfile"
+	"github.com/wirefreeze/wirefreeze/internal/page"
+	"github.com/wirefreeze/wirefreeze/internal/report"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+	"github.com/wirefreeze/wirefreeze/internal/store"
+)
+
+// freeze is one call to Freeze, inside its transaction.
+type freeze struct {
+	*service
+	tx      store.Tx
+	request *api.FreezeRequest
+	line    string
+	current *shape.Contract
+
+	response *api.FreezeResponse
+	// refused is the check that is kept in place of a revision.
+	refused *api.Check
+}
+
+func (s *service) Freeze(ctx context.Context, request *api.FreezeRequest) (*api.FreezeResponse, error) {
+	line, err := authorizeLine(ctx, api.Role_ROLE_FREEZE, request)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkOrigin(request.GetOrigin()); err != nil {
+		return nil, err
+	}
+	f := &freeze{service: s, request: request, line: line, response: &api.FreezeResponse{}}
+	err = s.withInput(ctx, request, func(current *shape.Contract) error {
+		return s.store.Write(ctx, func(tx store.Tx) error {
+			f.tx, f.current = tx, current
+			return f.run(ctx)
+		})
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case f.refused != nil:
+		return nil, refusal(ctx, f.refused, f.response.GetReport())
+	case f.response.GetChanged():
+		s.metrics.revisions.Inc()
+	}
+	f.response.ReportUrl = absoluteURL(ctx, page.RevisionPath(request.GetContract(), f.response.GetRevision().GetNumber()))
+	return f.response, nil
+}
+
+func (f *freeze) run(ctx context.Context) error {
+	name := f.request.GetContract()
+	if err := f.tx.EnsureContract(ctx, name); err != nil {
+		return err
+	}
+	contract, err := f.tx.LockContract(ctx, name)
+	if err != nil {
+		return err
+	}
+	base, isNewLine, err := f.base(ctx)
+	if err != nil {
+		return err
+	}
+	if base == nil {
+		// Retired numbers that come with a first freeze can only make later checks stricter.
+		f.response.Report = &api.Report{Outcome: api.Outcome_OUTCOME_PASSED, Counts: &api.Counts{}}
+		return f.append(ctx, f.current, 0)
+	}
+
+	frozen, err := f.shapeOf(ctx, base.GetDigest())
+	if err != nil {
+		return err
+	}
+	j, err := judge(frozen, f.current, contract.GetPolicy())
+	if err != nil {
+		return err
+	}
+	open, err := f.tx.OpenApprovals(ctx, name, f.line)
+	if err != nil {
+		return err
+	}
+	for _, finding := range j.needsApproval() {
+		if open[finding.Digest] == nil {
+			f.refused = &api.Check{Contract: name, Line: f.line, Revision: base.GetNumber(), Origin: f.request.GetOrigin()}
+			f.response.Report = j.report()
+			return j.keep(ctx, f.tx, f.refused, f.response.GetReport(), open)
+		}
+	}
+
+	var used []string
+	accepted := j.rulings.Accept(func(finding *compat.Finding) (string, bool) {
+		approval := open[finding.Digest]
+		if approval != nil {
+			used = append(used, finding.Digest)
+		}
+		return fmt.Sprintf("%s (approved by %s)", approval.GetReason(), approval.GetApprover()), approval != nil
+	})
+	for i := range j.rulings {
+		j.rulings[i].Fails = false // A safe change fails only for not being frozen.
+	}
+	f.response.Report = j.report()
+	if len(j.rulings) == 0 {
+		if f.response.Revision = base; !isNewLine {
+			return nil
+		}
+		return errors.Join(f.tx.MoveLine(ctx, name, f.line, base.GetNumber(), base.GetNumber()),
+			f.audit(ctx, "started line %s at revision %d", f.line, base.GetNumber()))
+	}
+	if err := f.append(ctx, j.result.Next(accepted), base.GetNumber()); err != nil {
+		return err
+	}
+	for _, digest := range used {
+		if err := f.tx.UseApproval(ctx, f.response.GetRevision(), digest); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// base returns the revision to judge against, or nil for a contract's first.
+func (f *freeze) base(ctx context.Context) (base *api.Revision, isNewLine bool, err error) {
+	name, from := f.request.GetContract(), f.request.GetFromRevision()
+	if base, err = f.tx.Head(ctx, name, f.line); !errors.Is(err, store.ErrNotFound) {
+		return base, false, err
+	}
+	if from != 0 {
+		base, err = f.tx.Revision(ctx, name, from)
+		return base, true, noRevision(err, name, from)
+	}
+	if base, err = f.tx.Head(ctx, name, DefaultLine); !errors.Is(err, store.ErrNotFound) {
+		return base, true, err
+	}
+	// A line that started from nothing would have no memory, and no judge.
+	if _, err = f.tx.Revision(ctx, name, 1); err == nil {
+		return nil, true, connect.Errorf(connect.CodeFailedPrecondition, "the contract %s has no line %s to start from: name a revision", name, DefaultLine)
+	} else if errors.Is(err, store.ErrNotFound) {
+		err = nil
+	}
+	return nil, true, err
+}
+
+func (f *freeze) append(ctx context.Context, next *shape.Contract, parent int64) error {
+	digest, err := f.tx.PutTexts(ctx, lockfile.Format(next))
+	if err != nil {
+		return err
+	}
+	revision := &api.Revision{
+		Contract: f.request.GetContract(), Line: f.line, Parent: parent, Digest: digest,
+		Counts: f.response.GetReport().GetCounts(), Author: callerOf(ctx).token.GetName(), Origin: f.request.GetOrigin(),
+	}
+	if err := f.tx.AppendRevision(ctx, revision); err != nil {
+		return err
+	}
+	f.response.Revision, f.response.Changed = revision, true
+	return f.audit(ctx, "froze revision %d on %s: %s", revision.GetNumber(), f.line, report.RevisionSummary(revision))
+}
+
+func (f *freeze) audit(ctx context.Context, format string, args ...any) error {
+	return audit(ctx, f.tx, api.Action_ACTION_FREEZE, f.request.GetContract(), format, args...)
+}
+
+func audit(ctx context.Context, tx store.Tx, action api.Action, contract, format string, args ...any) error {
+	return tx.Audit(ctx, callerOf(ctx).token.GetName(), action, contract, fmt.Sprintf(format, args...))
+}
+
+// refusal is an error and not a reply, so that a script that only looks at the
+// status cannot take it for a freeze.
+func refusal(ctx context.Context, check *api.Check, r *api.Report) error {
+	const listed = 5
+	var changes []string
+	for _, f := range r.GetFindings() {
+		if f.GetFails() && f.GetVerdict() != api.Verdict_VERDICT_SAFE && len(changes) < listed {
+			changes = append(changes, fmt.Sprintf("%.200s [%s]", f.GetTitle(), f.GetId()))
+		}
+	}
+	address := absoluteURL(ctx, page.CheckPath(check.GetId()))
+	detail, err := connectproto.NewErrorDetail(&api.FreezeRefusal{CheckId: check.GetId(), ReportUrl: address})
+	if err != nil {
+		return err
+	}
+	return connect.Errorf(connect.CodeFailedPrecondition, "nothing was frozen, for lack of approval of %s: %s; see %s",
+		report.Plural(int(check.GetUnapproved()), "change"), strings.Join(changes, "; "), address).WithDetail(detail)
+}

@@ -1,0 +1,127 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"slices"
+
+	"connectrpc.com/connect/v2"
+	"connectrpc.com/connect/v2/connecthttp"
+	"connectrpc.com/connect/v2/connectproto"
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/wirefreeze/wirefreeze/internal/textfile"
+)
+
+// Limits on a request. docs/api.md states them.
+const (
+	// maxUpload is for a call that takes an input, packed and unpacked.
+	maxUpload     = 64 * textfile.MiB
+	maxOtherCalls = 64 << 10
+	maxFiles      = 10_000
+	maxPatterns   = 200
+	maxTextLength = 1000
+	maxFindings   = 100_000
+	// maxValues is checked before decoding: two bytes of request can become a
+	// hundred of memory.
+	maxValues = 100_000
+)
+
+// Limits on a replica. A call waits for its turn.
+const (
+	concurrentUploads = 16
+	concurrentText    = 2 * maxUpload
+	maxParsers        = 4
+	cachedText        = 64 * textfile.MiB
+)
+
+// takesInput reports whether a call can carry sources.
+func takesInput(spec connect.Spec) bool {
+	method, ok := spec.Schema.(protoreflect.MethodDescriptor)
+	return ok && slices.ContainsFunc([]protoreflect.Name{"files", "old"}, func(name protoreflect.Name) bool {
+		return method.Input().Fields().ByName(name) != nil
+	})
+}
+
+func transportOptions() []connecthttp.Option {
+	json := connectproto.NewJSONCodec()
+	json.MarshalOptions.EmitDefaultValues = true // So that a script finds "passed": false.
+	json.UnmarshalOptions.DiscardUnknown = false // A misspelt "line" must not check against main.
+	return []connecthttp.Option{
+		connecthttp.WithCodecs(countingCodec{connectproto.NewBinaryCodec()}, countingCodec{json}),
+		connecthttp.WithCompressMinBytes(1024),
+		connecthttp.WithReadMaxBytes(maxOtherCalls),
+		connecthttp.WithConditionalOptions(func(spec connect.Spec) []connecthttp.Option {
+			if takesInput(spec) {
+				return []connecthttp.Option{connecthttp.WithReadMaxBytes(maxUpload)}
+			}
+			return nil
+		}),
+	}
+}
+
+// countingCodec refuses a message with more than maxValues values.
+type countingCodec struct{ codec }
+
+type codec interface {
+	connect.Codec
+	connect.StableCodec
+}
+
+func (c countingCodec) UnmarshalRead(ctx context.Context, src io.Reader, message any) error {
+	buffer, ok := src.(*bytes.Buffer)
+	if !ok {
+		buffer = &bytes.Buffer{}
+		if _, err := buffer.ReadFrom(src); err != nil {
+			return err
+		}
+	}
+	count := 0
+	if !c.IsBinary() {
+		count = jsonValues(buffer.Bytes())
+	} else if m, ok := message.(proto.Message); ok {
+		count = binaryValues(buffer.Bytes(), m.ProtoReflect().Descriptor())
+	}
+	if count > maxValues {
+		return exhausted("the request has more than the limit of %d values", maxValues)
+	}
+	return c.codec.UnmarshalRead(ctx, buffer, message)
+}
+
+// jsonValues counts the commas outside strings.
+func jsonValues(text []byte) (count int) {
+	quoted := false
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '"':
+			quoted = !quoted
+		case ',':
+			if !quoted {
+				count++
+			}
+		}
+	}
+	return count
+}
+
+// binaryValues stops at the first fault, as decoding will. No request type is recursive.
+func binaryValues(data []byte, md protoreflect.MessageDescriptor) (count int) {
+	for len(data) > 0 && count <= maxValues {
+		number, kind, size := protowire.ConsumeField(data)
+		if size < 0 {
+			break
+		}
+		if fd := md.Fields().ByNumber(number); fd != nil && fd.Message() != nil && kind == protowire.BytesType {
+			_, _, tagSize := protowire.ConsumeTag(data)
+			inner, _ := protowire.ConsumeBytes(data[tagSize:])
+			count += binaryValues(inner, fd.Message())
+		}
+		count, data = count+1, data[size:]
+	}
+	return count
+}
