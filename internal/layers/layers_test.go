@@ -24,12 +24,13 @@ var layers = [][]string{
 	{"internal/cli"},
 	{"cmd/wirefreeze"},
 	{"internal/testkit"},
+	{"internal/servicekit"},
 }
 
 // confined lists, for a library, the only packages that may import it.
 var confined = map[string][]string{
 	"github.com/bufbuild/protocompile": {"internal/parse", "internal/testkit"},
-	"database/sql":                     {"internal/store", "internal/testkit"},
+	"database/sql":                     {"internal/store", "internal/servicekit"},
 	"github.com/spf13/cobra":           {"internal/cli"},
 }
 
