@@ -116,14 +116,14 @@ func withoutRepeats(rows, above []row) []row {
 
 func rowsOf(f *api.Finding) []row {
 	return slices.DeleteFunc([]row{
-		{"was", []string{localNames(f, f.GetBefore())}},
-		{"now", []string{localNames(f, f.GetAfter())}},
+		{"was", []string{LocalNames(f, f.GetBefore())}},
+		{"now", []string{LocalNames(f, f.GetAfter())}},
 		{"verdict", []string{VerdictsText(f)}},
-		{"peers", []string{localNames(f, f.GetEffect())}},
+		{"peers", []string{LocalNames(f, f.GetEffect())}},
 		{"proof", proofLines(f)},
 		{"reach", []string{ReachText(f)}},
 		{"rollout", []string{RolloutText(f.GetRollout())}},
-		{"fix", []string{localNames(f, f.GetRemedy())}},
+		{"fix", []string{LocalNames(f, f.GetRemedy())}},
 	}, func(r row) bool { return len(r.lines) == 0 || r.lines[0] == "" })
 }
 

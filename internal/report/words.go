@@ -7,6 +7,7 @@ import (
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
 	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
 // VerdictName returns "safe", "risky" or "breaking".
@@ -97,13 +98,13 @@ func CallText(c *api.Call) string {
 func ReachText(f *api.Finding) string {
 	const listed = 3
 	var parts []string
-	add := func(label string, names []string) {
+	add := func(label string, names []string, shorten func(string) string) {
 		if len(names) == 0 || strings.HasPrefix(f.GetRule(), "rpc-") {
 			return
 		}
 		var short []string
 		for _, name := range names[:min(listed, len(names))] {
-			short = append(short, strings.TrimPrefix(name, f.GetPackage()+"."))
+			short = append(short, shorten(name))
 		}
 		if more := len(names) - listed; more > 0 && f.GetReach().GetMore() && len(names) == compat.MaxReach {
 			short = append(short, fmt.Sprintf("at least %d more", more))
@@ -112,19 +113,24 @@ func ReachText(f *api.Finding) string {
 		}
 		parts = append(parts, label+" "+listText(short))
 	}
-	add("request of", f.GetReach().GetRequests())
-	add("response of", f.GetReach().GetResponses())
-	if roots := f.GetReach().GetRoots(); len(roots) == 1 {
-		add("root message", roots)
-	} else {
-		add("root messages", roots)
+	add("request of", f.GetReach().GetRequests(), ShortRPC)
+	add("response of", f.GetReach().GetResponses(), ShortRPC)
+	label := "root messages"
+	if len(f.GetReach().GetRoots()) == 1 {
+		label = "root message"
 	}
+	add(label, f.GetReach().GetRoots(), func(name string) string { return shape.Name(name).Short() })
 	return strings.Join(parts, "; ")
 }
 
-// localNames drops the finding's own package from the names in a text, as its
+// ShortRPC returns Service.Method.
+func ShortRPC(name string) string {
+	return shape.Name(name).Parent().Short() + "." + shape.Name(name).Short()
+}
+
+// LocalNames drops the finding's own package from the names in a text, as its
 // source does. Quoted text, call paths and extension keys are data, and stay.
-func localNames(f *api.Finding, text string) string {
+func LocalNames(f *api.Finding, text string) string {
 	// Between packages, the package is the very thing that changed.
 	if f.GetPackage() == "" || f.GetRule() == string(compat.TypeRenamed) {
 		return text
