@@ -1,0 +1,303 @@
+package oracle_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math/big"
+	"reflect"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/dynamicpb"
+)
+
+// judge compares what a writer sent with what a reader got. It knows the
+// definition of safe in docs/rules.md and the specification, and no rule.
+//
+// Its methods return what was lost or misread, or nil.
+type judge struct {
+	writer, reader *peer
+	json           bool
+}
+
+func (j judge) message(sent, got protoreflect.Message) error {
+	from, to := sent.Descriptor(), got.Descriptor()
+	if from == to {
+		return verdict(proto.Equal(sent.Interface(), got.Interface()), sent, got)
+	}
+	if j.json && (hasOwnJSON(from) || hasOwnJSON(to)) {
+		was, is := j.writer.jsonOf(sent), j.reader.jsonOf(got)
+		return verdict(sameJSON(was, is), was, is)
+	}
+	sources := j.sources(from, to)
+	for _, target := range j.reader.slots(to) {
+		source, shared := sources[target.Number()]
+		if !shared && got.Has(target.FieldDescriptor) {
+			return fmt.Errorf("%s, which the writer does not know, was filled", target.FullName())
+		}
+		if shared {
+			if err := j.field(sent, source, got, target); err != nil {
+				return fmt.Errorf("%s: %w", source.Name(), err)
+			}
+		}
+	}
+	return nil
+}
+
+func verdict(survived bool, sent, got any) error {
+	if survived {
+		return nil
+	}
+	return fmt.Errorf("%v was read as %v", sent, got)
+}
+
+// sources returns the fields that both sides know, by the reader's number.
+func (j judge) sources(from, to protoreflect.MessageDescriptor) map[protoreflect.FieldNumber]slot {
+	sameName := func(a, b slot) bool {
+		return a.Name() == b.Name() && a.IsExtension() == b.IsExtension() && (!a.IsExtension() || a.FullName() == b.FullName())
+	}
+	sameNumber := func(a, b slot) bool { return a.Number() == b.Number() }
+	sameKey := func(a, b slot) bool { return j.json && a.JSONName() == b.JSONName() }
+
+	// Unrelated messages have no history, so their fields are known by their looks.
+	tests := []func(a, b slot) bool{sameName, sameNumber, sameKey}
+	if was, is := j.writer.messageModels[from.FullName()], j.reader.messageModels[to.FullName()]; was != nil && is != nil && was.lineage == is.lineage {
+		// A field that has kept only its JSON key is a new one in binary.
+		tests = []func(a, b slot) bool{func(a, b slot) bool {
+			return a.model.id == b.model.id && (j.json || sameName(a, b) || sameNumber(a, b))
+		}}
+	}
+	sources, left := map[protoreflect.FieldNumber]slot{}, j.writer.slots(from)
+	for _, same := range tests {
+		for _, target := range j.reader.slots(to) {
+			i := slices.IndexFunc(left, func(source slot) bool { return same(source, target) })
+			if _, taken := sources[target.Number()]; i >= 0 && !taken {
+				sources[target.Number()] = left[i]
+				left = slices.Delete(left, i, i+1)
+			}
+		}
+	}
+	return sources
+}
+
+func isSingleScalar(fd protoreflect.FieldDescriptor) bool {
+	return fd.Cardinality() != protoreflect.Repeated && fd.Message() == nil
+}
+
+// contents returns what a field holds, with a map as its entries. A scalar
+// without presence always holds something, if only zero.
+func contents(m protoreflect.Message, fd protoreflect.FieldDescriptor) (values []protoreflect.Value) {
+	switch {
+	case fd.IsMap():
+		for key, value := range m.Get(fd).Map().Range {
+			entry := dynamicpb.NewMessage(fd.Message())
+			entry.Set(fd.MapKey(), key.Value())
+			entry.Set(fd.MapValue(), value)
+			values = append(values, protoreflect.ValueOfMessage(entry))
+		}
+	case fd.IsList():
+		for i := range m.Get(fd).List().Len() {
+			values = append(values, m.Get(fd).List().Get(i))
+		}
+	case m.Has(fd) || !fd.HasPresence():
+		values = append(values, m.Get(fd))
+	}
+	return values
+}
+
+func (j judge) field(sent protoreflect.Message, source slot, got protoreflect.Message, target slot) error {
+	from, to := source.FieldDescriptor, target.FieldDescriptor
+	was, is := contents(sent, from), contents(got, to)
+	if target.model != nil && !target.model.unchecked && slices.ContainsFunc(is, isInvalidText) {
+		return fmt.Errorf("the specification refuses the text in %q", is)
+	}
+	// The Go runtime keeps a number that a closed enum does not list. The
+	// specification sets it aside.
+	is = slices.DeleteFunc(is, func(v protoreflect.Value) bool { return isUnlisted(to, v) && enumOf(to).IsClosed() })
+	if len(is) == 0 && to.Cardinality() == protoreflect.Required {
+		return fmt.Errorf("the specification refuses %v in a required field", was)
+	}
+	if isSingleScalar(from) && isSingleScalar(to) && len(was) == 0 {
+		if got.Has(to) {
+			return verdict(false, "nothing", is)
+		}
+		return j.defaults(from, to)
+	}
+
+	// An enum value that only the writer knows may be dropped, or kept as a number.
+	var skipped []protoreflect.EnumNumber
+	was = slices.DeleteFunc(was, func(v protoreflect.Value) bool {
+		if enumOf(from) == nil || enumOf(to) == nil {
+			return false
+		}
+		_, shared := j.enumCounterpart(enumOf(from), numberOf(from, v), enumOf(to))
+		if !shared {
+			skipped = append(skipped, numberOf(from, v))
+		}
+		return !shared
+	})
+	is = slices.DeleteFunc(is, func(v protoreflect.Value) bool {
+		return skipped != nil && isUnlisted(to, v) && slices.Contains(skipped, numberOf(to, v))
+	})
+	if len(was) == 0 && !got.Has(to) {
+		return nil
+	}
+	if len(was) != len(is) {
+		return verdict(false, was, is)
+	}
+	for i, v := range was {
+		err := j.value(from, v, to, is[i])
+		// Maps have no order.
+		if err != nil && (!from.IsMap() && !to.IsMap() || !slices.ContainsFunc(is, func(w protoreflect.Value) bool { return j.value(from, v, to, w) == nil })) {
+			return err
+		}
+	}
+	return nil
+}
+
+// defaults compares what the two sides take an unset field for.
+func (j judge) defaults(from, to protoreflect.FieldDescriptor) error {
+	if from.Enum() != nil && to.Enum() != nil {
+		if _, shared := j.enumCounterpart(from.Enum(), from.Default().Enum(), to.Enum()); !shared {
+			return nil
+		}
+	} else if isZero(from.Default()) && isZero(to.Default()) {
+		return nil // Each type has its own way to say nothing.
+	}
+	return j.value(from, from.Default(), to, to.Default())
+}
+
+func isZero(v protoreflect.Value) bool {
+	data, isBytes := v.Interface().([]byte)
+	return isBytes && len(data) == 0 || reflect.ValueOf(v.Interface()).IsZero()
+}
+
+func isInvalidText(v protoreflect.Value) bool {
+	text, ok := v.Interface().(string)
+	return ok && !utf8.ValidString(text)
+}
+
+// enumOf and numberOf look through a map entry at its value.
+func enumOf(fd protoreflect.FieldDescriptor) protoreflect.EnumDescriptor {
+	if fd.IsMap() {
+		return fd.MapValue().Enum()
+	}
+	return fd.Enum()
+}
+
+func numberOf(fd protoreflect.FieldDescriptor, v protoreflect.Value) protoreflect.EnumNumber {
+	if fd.IsMap() {
+		return v.Message().Get(fd.MapValue()).Enum()
+	}
+	return v.Enum()
+}
+
+func isUnlisted(fd protoreflect.FieldDescriptor, v protoreflect.Value) bool {
+	return enumOf(fd) != nil && enumOf(fd).Values().ByNumber(numberOf(fd, v)) == nil
+}
+
+// enumCounterpart returns the reader's number for a value, if it knows the
+// value. A number that an open enum does not list stands for itself.
+func (j judge) enumCounterpart(from protoreflect.EnumDescriptor, n protoreflect.EnumNumber, to protoreflect.EnumDescriptor) (protoreflect.EnumNumber, bool) {
+	if from.Values().ByNumber(n) == nil {
+		return n, true
+	}
+	was, is := j.writer.enumModels[from.FullName()], j.reader.enumModels[to.FullName()]
+	if was == nil || is == nil || was.lineage != is.lineage {
+		return n, to.Values().ByNumber(n) != nil
+	}
+	id := was.values[slices.IndexFunc(was.values, func(v value) bool { return v.number == int32(n) })].id
+	if i := slices.IndexFunc(is.values, func(v value) bool { return v.id == id }); i >= 0 {
+		return protoreflect.EnumNumber(is.values[i].number), true
+	}
+	return n, false
+}
+
+func (j judge) value(from protoreflect.FieldDescriptor, sent protoreflect.Value, to protoreflect.FieldDescriptor, got protoreflect.Value) error {
+	switch {
+	case from.Message() != nil && to.Message() != nil:
+		return j.message(sent.Message(), got.Message())
+	case from.Enum() != nil && to.Enum() != nil:
+		want, shared := j.enumCounterpart(from.Enum(), sent.Enum(), to.Enum())
+		return verdict(shared && want == got.Enum(), sent, got)
+	case j.json:
+		was, is := j.writer.jsonOfValue(from, sent), j.reader.jsonOfValue(to, got)
+		// An enum's parser takes a number as well as a name.
+		return verdict(sameJSON(was, is) || to.Enum() != nil && sameJSON(was, got.Enum()), was, is)
+	case from.Message() != nil && to.Kind() == protoreflect.BytesKind:
+		inside := sent.Message().New().Interface()
+		err := proto.UnmarshalOptions{Resolver: j.writer.types}.Unmarshal(got.Bytes(), inside)
+		return verdict(err == nil && proto.Equal(sent.Message().Interface(), inside), sent, got)
+	}
+	return verdict(meaning(sent) == meaning(got), sent, got)
+}
+
+// meaning spells a scalar without its type.
+func meaning(v protoreflect.Value) string {
+	switch scalar := v.Interface().(type) {
+	case bool:
+		return either(scalar, "1", "0")
+	case []byte:
+		return string(scalar)
+	}
+	return v.String()
+}
+
+func hasOwnJSON(md protoreflect.MessageDescriptor) bool {
+	return md.ParentFile().Package() == "google.protobuf" && md.Name() != "Empty"
+}
+
+func (p *peer) jsonOf(m protoreflect.Message) (tree any) {
+	text, err := protojson.MarshalOptions{Resolver: p.types, AllowPartial: true}.Marshal(m.Interface())
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	if decoder.UseNumber(); err != nil || decoder.Decode(&tree) != nil {
+		return fmt.Sprint("no JSON: ", m)
+	}
+	return tree
+}
+
+func (p *peer) jsonOfValue(fd protoreflect.FieldDescriptor, v protoreflect.Value) any {
+	switch scalar := v.Interface().(type) {
+	case protoreflect.Message:
+		return p.jsonOf(scalar)
+	case protoreflect.EnumNumber:
+		e := p.enumModels[fd.Enum().FullName()]
+		if e == nil {
+			return nil // NullValue.
+		}
+		if i := slices.IndexFunc(e.values, func(v value) bool { return v.number == int32(scalar) }); i >= 0 {
+			return either(e.values[i].jsonName != "", e.values[i].jsonName, e.values[i].name)
+		}
+	case []byte:
+		return must(strconv.Unquote(string(must(json.Marshal(append([]byte{}, scalar...))))))
+	case float32, float64:
+		if name, special := map[string]string{"+Inf": "Infinity", "-Inf": "-Infinity"}[v.String()]; special {
+			return name
+		}
+	}
+	return v.String()
+}
+
+// sameJSON takes a number or a bool for the same with quotes or without.
+func sameJSON(a, b any) bool {
+	if isContainer(a) || isContainer(b) || a == nil || b == nil {
+		return reflect.DeepEqual(a, b)
+	}
+	was, is := fmt.Sprint(a), fmt.Sprint(b)
+	x, okX := new(big.Rat).SetString(was)
+	y, okY := new(big.Rat).SetString(is)
+	return was == is || okX && okY && x.Cmp(y) == 0
+}
+
+func isContainer(tree any) bool {
+	switch tree.(type) {
+	case []any, map[string]any:
+		return true
+	}
+	return false
+}
