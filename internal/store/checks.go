@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"slices"
@@ -63,7 +64,7 @@ func (tx Tx) AddCheck(ctx context.Context, c *api.Check, report *api.Report, fin
 	if err != nil {
 		return err
 	}
-	c.Id, c.CreateTime = strings.ToLower(rand.Text()[:16]), timestamppb.New(tx.now)
+	c.Id, c.CreateTime, c.Origin = strings.ToLower(rand.Text()[:16]), timestamppb.New(tx.now), cmp.Or(c.GetOrigin(), &api.Origin{})
 	safeFails := slices.ContainsFunc(report.GetFindings(), func(f *api.Finding) bool { return f.GetFails() && f.GetVerdict() == api.Verdict_VERDICT_SAFE })
 	values := slices.Concat([]any{c.GetId(), c.GetContract(), c.GetLine(), c.GetRevision(), c.GetPassedWhenRun(), safeFails},
 		tx.provenanceValues(c.GetCounts(), c.GetAuthor(), c.GetOrigin()), []any{compress(data)})

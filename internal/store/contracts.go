@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 
 	"google.golang.org/protobuf/proto"
@@ -101,7 +102,7 @@ func (tx Tx) AppendRevision(ctx context.Context, r *api.Revision) error {
 	if err != nil {
 		return err
 	}
-	r.Number, r.CreateTime = *last+1, timestamppb.New(tx.now)
+	r.Number, r.CreateTime, r.Origin = *last+1, timestamppb.New(tx.now), cmp.Or(r.GetOrigin(), &api.Origin{})
 	values := append([]any{r.GetContract(), r.GetNumber(), r.GetLine(), r.GetParent(), r.GetDigest()}, tx.provenanceValues(r.GetCounts(), r.GetAuthor(), r.GetOrigin())...)
 	if _, err := tx.exec(ctx, "INSERT INTO revisions ("+revisionFields+") VALUES ("+placeholders(1, len(values))+")", values...); err != nil {
 		return err

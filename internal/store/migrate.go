@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"embed"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -18,6 +19,10 @@ const SchemaVersion = 1
 //
 //go:embed migrations
 var migrations embed.FS
+
+// Goose has no lock for SQLite, so there a migration looks again once it holds
+// the write lock.
+var errOvertaken = errors.New("another process has applied this migration")
 
 func migrate(ctx context.Context, dialect goose.Dialect, db *sql.DB, target int64) error {
 	name, serialKey := "sqlite", "INTEGER PRIMARY KEY AUTOINCREMENT"
@@ -37,6 +42,12 @@ func migrate(ctx context.Context, dialect goose.Dialect, db *sql.DB, target int6
 		}
 		own, _ := migrations.ReadFile(fmt.Sprintf("migrations/%04d.%s.sql", version, name))
 		up := &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
+			var applied bool
+			if err := tx.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM "+goose.DefaultTablename+" WHERE version_id = $1)", version).Scan(&applied); err != nil {
+				return err
+			} else if applied {
+				return errOvertaken
+			}
 			_, err := tx.ExecContext(ctx, strings.ReplaceAll(string(common)+string(own), "SERIAL_KEY", serialKey))
 			return err
 		}}
@@ -46,7 +57,10 @@ func migrate(ctx context.Context, dialect goose.Dialect, db *sql.DB, target int6
 	if err != nil {
 		return err
 	}
-	if _, err := provider.Up(ctx); err != nil {
+	for err = errOvertaken; errors.Is(err, errOvertaken); {
+		_, err = provider.Up(ctx)
+	}
+	if err != nil {
 		return err
 	}
 	version, err := provider.GetDBVersion(ctx)

@@ -119,7 +119,12 @@ type Tx struct {
 }
 
 // Write commits what work does, durably, unless it fails.
-func (s *Store) Write(ctx context.Context, work func(Tx) error) error {
+func (s *Store) Write(ctx context.Context, work func(Tx) error) (err error) {
+	defer func() {
+		if err != nil && ctx.Err() != nil {
+			err = ctx.Err() // The drivers have several errors for a transaction that was cut short.
+		}
+	}()
 	var options *sql.TxOptions
 	if s.dialect == goose.DialectPostgres {
 		// LockContract relies on each statement seeing the latest commits.
@@ -147,7 +152,7 @@ func IsUnavailable(err error) bool {
 		return lite.Code()&0xff == sqlitecodes.SQLITE_BUSY || lite.Code()&0xff == sqlitecodes.SQLITE_FULL
 	}
 	_, cannotConnect := errors.AsType[*pgconn.ConnectError](err)
-	_, network := errors.AsType[net.Error](err)
+	_, network := errors.AsType[*net.OpError](err)
 	return cannotConnect || network || errors.Is(err, driver.ErrBadConn) || errors.Is(err, pgconn.ErrConnClosed) || errors.Is(err, io.ErrUnexpectedEOF)
 }
 
