@@ -143,7 +143,10 @@ func start(command []string) (*child, error) {
 	if err := errors.Join(inErr, outErr); err != nil {
 		return nil, err
 	}
-	return &child{cmd, gob.NewEncoder(in), gob.NewDecoder(out)}, cmd.Start()
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	return &child{cmd, gob.NewEncoder(in), gob.NewDecoder(out)}, nil
 }
 
 func (c *child) ask(ctx context.Context, j job) (a answer, alive bool) {
