@@ -14,6 +14,7 @@ import (
 
 // judgement is a comparison under a contract's policy, before any approval.
 type judgement struct {
+	policy  gate.Policy
 	result  *compat.Result
 	rulings gate.Rulings
 }
@@ -27,7 +28,7 @@ func judge(before, after *shape.Contract, message *api.Policy) (judgement, error
 	if len(result.Findings) > maxFindings {
 		return judgement{}, exhausted("%d findings are more than the limit of %d", len(result.Findings), maxFindings)
 	}
-	return judgement{result, policy.Apply(result.Findings)}, nil
+	return judgement{policy, result, policy.Apply(result.Findings)}, nil
 }
 
 func (j judgement) report() *api.Report {

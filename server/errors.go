@@ -31,6 +31,9 @@ func orNotFound(err error, format string, args ...any) error {
 // publicError gives an error its code. The text of one that nobody expected may
 // hold a query or an address, so it is kept for the log, as the cause.
 func publicError(err error) *connect.Error {
+	if errors.Is(err, errTooManyValues) { // Connect calls every error of a codec invalid.
+		return connect.NewError(connect.CodeResourceExhausted, errTooManyValues.Error())
+	}
 	if known, ok := errors.AsType[*connect.Error](err); ok {
 		return known
 	}

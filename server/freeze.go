@@ -10,6 +10,7 @@ import (
 	"connectrpc.com/connect/v2/connectproto"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
+	"github.com/wirefreeze/wirefreeze/internal/gate"
 	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/page"
@@ -85,6 +86,8 @@ func (f *freeze) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// As in a local freeze, fail-on has no say: every break is recorded with its reason.
+	j.rulings = j.policy.Forcing(gate.Terms{FailOn: gate.FailOnRisky}).Apply(j.result.Findings)
 	open, err := f.tx.OpenApprovals(ctx, name, f.line)
 	if err != nil {
 		return err
@@ -105,9 +108,6 @@ func (f *freeze) run(ctx context.Context) error {
 		}
 		return fmt.Sprintf("%s (approved by %s)", approval.GetReason(), approval.GetApprover()), approval != nil
 	})
-	for i := range j.rulings {
-		j.rulings[i].Fails = false // A safe change fails only for not being frozen.
-	}
 	f.response.Report = j.report()
 	if len(j.rulings) == 0 {
 		if f.response.Revision = base; !isNewLine {
@@ -179,7 +179,7 @@ func refusal(ctx context.Context, check *api.Check, r *api.Report) error {
 	const listed = 5
 	var changes []string
 	for _, f := range r.GetFindings() {
-		if f.GetFails() && f.GetVerdict() != api.Verdict_VERDICT_SAFE && len(changes) < listed {
+		if f.GetFails() && len(changes) < listed {
 			changes = append(changes, fmt.Sprintf("%.200s [%s]", f.GetTitle(), f.GetId()))
 		}
 	}

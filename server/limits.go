@@ -3,6 +3,7 @@ package server
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"slices"
 
@@ -63,6 +64,8 @@ func transportOptions() []connecthttp.Option {
 	}
 }
 
+var errTooManyValues = fmt.Errorf("the request has more than the limit of %d values", maxValues)
+
 // countingCodec refuses a message with more than maxValues values.
 type countingCodec struct{ codec }
 
@@ -86,7 +89,7 @@ func (c countingCodec) UnmarshalRead(ctx context.Context, src io.Reader, message
 		count = binaryValues(buffer.Bytes(), m.ProtoReflect().Descriptor())
 	}
 	if count > maxValues {
-		return exhausted("the request has more than the limit of %d values", maxValues)
+		return errTooManyValues
 	}
 	return c.codec.UnmarshalRead(ctx, buffer, message)
 }

@@ -100,9 +100,12 @@ func (s *service) ListTokens(ctx context.Context, request *api.ListTokensRequest
 // that is new replaces the token named admin, which is how a lost one is
 // recovered; one that was revoked stays revoked.
 func (s *service) ensureAdmin(ctx context.Context, configured string, log *slog.Logger) (generated string, err error) {
-	const name = "admin"
+	const name, strongSecret = "admin", 20
 	ctx = withCaller(ctx, &caller{token: &api.Token{Name: "(start-up)"}})
 	secret := strings.TrimSpace(configured)
+	if secret != "" && len(secret) < strongSecret {
+		log.Warn("the configured admin token is short enough to be guessed", "least_length", strongSecret)
+	}
 	if secret == "" {
 		if tokens, _, err := s.store.Tokens(ctx, store.Page{Size: 1}); err != nil || len(tokens) > 0 {
 			return "", err

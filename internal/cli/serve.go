@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"net/http"
 	"os"
 	"strconv"
 	"strings"
@@ -79,13 +78,7 @@ func parseAge(text string) (time.Duration, error) {
 
 func (a *app) serve(ctx context.Context, f serveFlags) (err error) {
 	f.Logger = slog.New(slog.NewJSONHandler(a.stderr, nil))
-	web := &http.Server{
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 2 * time.Minute, WriteTimeout: 5 * time.Minute, IdleTimeout: 2 * time.Minute,
-		MaxHeaderBytes: 64 << 10, Protocols: &http.Protocols{}, ErrorLog: slog.NewLogLogger(f.Logger.Handler(), slog.LevelWarn),
-	}
-	web.Protocols.SetHTTP1(true)
-	web.Protocols.SetHTTP2(true)
-	web.Protocols.SetUnencryptedHTTP2(true)
+	web := server.NewHTTPServer(f.Logger)
 	scheme, run := "http", web.Serve
 	if f.certificate != "" || f.key != "" {
 		pair, err := tls.LoadX509KeyPair(f.certificate, f.key)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"connectrpc.com/connect/v2"
 	"connectrpc.com/connect/v2/connecthttp"
@@ -56,10 +57,9 @@ func Start(t testing.TB, config server.Config) *Service {
 	if err != nil {
 		t.Fatal(err)
 	}
-	web := httptest.NewUnstartedServer(handler)
-	web.Config.Protocols = &http.Protocols{}
-	web.Config.Protocols.SetHTTP1(true)
-	web.Config.Protocols.SetUnencryptedHTTP2(true)
+	web := httptest.NewUnstartedServer(nil)
+	web.Config = server.NewHTTPServer(config.Logger)
+	web.Config.Handler = handler
 	web.Start()
 	t.Cleanup(func() {
 		web.Close()
@@ -150,6 +150,16 @@ func (s *Service) Check(t testing.TB, contract, sources string) *api.CheckRespon
 		t.Fatal(err)
 	}
 	return reply
+}
+
+// Eventually waits for a condition. Its limit only ends a test that has failed.
+func Eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for end := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(end) {
+			t.Fatal("gave up waiting for", what)
+		}
+	}
 }
 
 // Log is text that may be read while it is written.

@@ -235,8 +235,9 @@ type ContractServiceClient interface {
 	// contract or line is not_found. Role: check.
 	Check(context.Context, *v1.CheckRequest) (*v1.CheckResponse, error)
 	// Judges an input and appends it to a line, in one transaction, creating the
-	// contract and the line if need be. A change that fails and is not approved
-	// gives failed_precondition, with a FreezeRefusal as its detail. Role: freeze.
+	// contract and the line if need be. A risky or breaking change that is not
+	// approved gives failed_precondition, with a FreezeRefusal as its detail.
+	// Role: freeze.
 	Freeze(context.Context, *v1.FreezeRequest) (*v1.FreezeResponse, error)
 	// Compares any two inputs or revisions, and keeps nothing. Role: read for two
 	// revisions, check for an upload.
@@ -289,8 +290,9 @@ type ContractServiceHandler interface {
 	// contract or line is not_found. Role: check.
 	Check(context.Context, *v1.CheckRequest) (*v1.CheckResponse, error)
 	// Judges an input and appends it to a line, in one transaction, creating the
-	// contract and the line if need be. A change that fails and is not approved
-	// gives failed_precondition, with a FreezeRefusal as its detail. Role: freeze.
+	// contract and the line if need be. A risky or breaking change that is not
+	// approved gives failed_precondition, with a FreezeRefusal as its detail.
+	// Role: freeze.
 	Freeze(context.Context, *v1.FreezeRequest) (*v1.FreezeResponse, error)
 	// Compares any two inputs or revisions, and keeps nothing. Role: read for two
 	// revisions, check for an upload.
