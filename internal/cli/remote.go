@@ -17,6 +17,7 @@ import (
 	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/report"
+	"github.com/wirefreeze/wirefreeze/server"
 )
 
 // remote holds the flags that name a service and a contract on it.
@@ -59,14 +60,16 @@ func (r *remote) chosen(cmd *cobra.Command) (bool, error) {
 }
 
 func (r *remote) dial() (*client.Client, error) {
-	server, token := cmp.Or(r.server, os.Getenv("WIREFREEZE_SERVER")), strings.TrimSpace(os.Getenv("WIREFREEZE_TOKEN"))
+	address, token := cmp.Or(r.server, os.Getenv("WIREFREEZE_SERVER")), strings.TrimSpace(os.Getenv("WIREFREEZE_TOKEN"))
 	switch {
-	case server == "":
+	case address == "":
 		return nil, errors.New("name the service with --server URL, or set WIREFREEZE_SERVER")
 	case token == "":
 		return nil, errors.New("set WIREFREEZE_TOKEN to a token of the service")
+	case r.timeout <= 0:
+		return nil, errors.New("--timeout must be a time such as 30s or 5m")
 	}
-	return client.New(server, token, r.timeout)
+	return client.New(address, token, r.timeout)
 }
 
 func (r *remote) dialContract() (*client.Client, error) {
@@ -141,6 +144,8 @@ func (a *app) freezeRemotely(ctx context.Context, f *flags, from int64, inputs [
 	summary := fmt.Sprintf("Nothing to freeze: revision %d of %s is up to date.", head.GetNumber(), head.GetContract())
 	if reply.GetChanged() {
 		summary = fmt.Sprintf("Froze revision %d of %s on %s: %s.", head.GetNumber(), head.GetContract(), head.GetLine(), report.RevisionSummary(head))
+	} else if line := cmp.Or(f.remote.line, server.DefaultLine); line != head.GetLine() {
+		summary = fmt.Sprintf("The line %s of %s starts at revision %d, and has nothing more to freeze.", line, head.GetContract(), head.GetNumber())
 	}
 	return a.concludeRemotely(f, reply.GetReport(), reply.GetReportUrl(), summary)
 }

@@ -32,6 +32,8 @@ func TestMain(m *testing.M) {
 //	paste CODE                 run in a shell the command that the last output suggested
 //	replace FILE OLD NEW       edit the one place that has OLD; \n is a line break
 //	resave STYLE FILE...       save files as another editor would; see styles
+//	serve [FLAG...]            start a service, and set WIREFREEZE_SERVER and an admin's WIREFREEZE_TOKEN
+//	keep NAME PATTERN          set a variable to the pattern's first group in the last output
 //	snapshot                   remember the files below the current folder
 //	[!] unchanged              compare them with the snapshot
 func TestScripts(t *testing.T) {
@@ -45,6 +47,8 @@ func TestScripts(t *testing.T) {
 			"paste":     command(1, paste),
 			"replace":   command(3, replace),
 			"resave":    command(2, resave),
+			"serve":     command(0, serveInScript),
+			"keep":      command(2, keep),
 			"snapshot":  command(0, func(ts *testscript.TestScript, _ []string) { *snapshot(ts) = files(ts) }),
 			"unchanged": unchanged,
 		},
@@ -103,6 +107,14 @@ func paste(ts *testscript.TestScript, args []string) {
 		ts.Fatalf("the last output suggests no command")
 	}
 	exits(ts, args[0], "sh", "-c", match[1])
+}
+
+func keep(ts *testscript.TestScript, args []string) {
+	match := regexp.MustCompile(args[1]).FindStringSubmatch(ts.ReadFile("stdout"))
+	if match == nil {
+		ts.Fatalf("the last output has no match for %s", args[1])
+	}
+	ts.Setenv(args[0], match[1])
 }
 
 func replace(ts *testscript.TestScript, args []string) {
