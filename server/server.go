@@ -140,12 +140,13 @@ func (s *Server) routes() http.Handler {
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	mux.HandleFunc("GET /readyz", s.ready)
 	mux.Handle("GET /metrics", s.metrics.handler())
+	s.mountPages(mux)
 	return mux
 }
 
 type baseURLKey struct{}
 
-// ServeHTTP serves gRPC only over HTTP/2, which a listener without TLS must enable.
+// ServeHTTP needs the settings of NewHTTPServer.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	scheme := "http://"
 	if r.TLS != nil {

@@ -79,7 +79,7 @@ func (a *app) check(ctx context.Context, f *flags, inputs []string) error {
 	r := report.Build(result, settings.Policy.Apply(result.Findings), f.witnessLimit())
 	text := report.Text{Advice: freezeAdvice(f.freezeLine(inputs), r)}
 	if len(r.GetFindings()) == 0 {
-		text.Summary = "Passed: the sources match the frozen contract (" + census(current, scope) + ")."
+		text.Summary = "Passed: the sources match the frozen contract (" + report.Census(current, scope) + ")."
 	}
 	return a.conclude(f, r, text)
 }
@@ -114,25 +114,4 @@ func (a *app) load(ctx context.Context, settings config.Config, inputs ...string
 	defer progress.clear()
 	loader := load.Loader{Config: settings, Progress: progress.update}
 	return loader.Load(ctx, inputs...)
-}
-
-// census says how much a contract holds, so that a pass shows what it covered.
-func census(c *shape.Contract, scope shape.Scope) string {
-	var rpcs, messages, enums int
-	for _, r := range c.RPCs {
-		if scope.Has(r.Package()) {
-			rpcs++
-		}
-	}
-	for _, m := range c.Messages {
-		if m.Origin != shape.External && scope.Has(m.Package) {
-			messages++
-		}
-	}
-	for _, e := range c.Enums {
-		if scope.Has(e.Package) {
-			enums++
-		}
-	}
-	return report.Plural(rpcs, "rpc") + ", " + report.Plural(messages, "message") + ", " + report.Plural(enums, "enum")
 }

@@ -12,9 +12,6 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
-
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
-	"github.com/wirefreeze/wirefreeze/internal/report"
 )
 
 // The exit codes.
@@ -135,21 +132,4 @@ func version() string {
 		return info.Main.Version
 	}
 	return "devel"
-}
-
-// conclude prints a report in the chosen format, and sets the exit code by it.
-func (a *app) conclude(flags *flags, r *api.Report, text report.Text) error {
-	switch r.GetOutcome() {
-	case api.Outcome_OUTCOME_PASSED:
-		a.exitCode = exitPassed
-	case api.Outcome_OUTCOME_UNFROZEN:
-		a.exitCode = exitUnfrozen
-	default:
-		a.exitCode = exitFailed
-	}
-	if flags.format == formatJSON {
-		return report.WriteJSON(a.stdout, r)
-	}
-	text.Terminal = a.terminal(a.stdout)
-	return text.Write(a.stdout, r)
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/config"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
-	"github.com/wirefreeze/wirefreeze/internal/report"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 	"github.com/wirefreeze/wirefreeze/internal/source"
 )
@@ -23,18 +22,9 @@ type flags struct {
 	packages         shape.Patterns
 	terms            gate.Terms
 	frozen           string
-	format           format
-	remote           remote
+	output
+	remote remote
 }
-
-type format string
-
-const (
-	formatText format = "text"
-	formatJSON format = "json"
-)
-
-var formats = []string{string(formatText), string(formatJSON)}
 
 // parsedFlag is a flag whose value is checked as it is read.
 type parsedFlag struct {
@@ -83,26 +73,6 @@ func (f *flags) forEncodings(cmd *cobra.Command) {
 		return err
 	}}, "encoding", "encodings that peers use, from binary, json and strict-json (default binary,json)")
 	complete(cmd, "encoding", "binary", "json", "strict-json", "binary,json", "binary,strict-json")
-}
-
-func (f *flags) forReport(cmd *cobra.Command) {
-	f.forEncodings(cmd)
-	f.format = formatText
-	cmd.Flags().Var(parsedFlag{"NAME", func(name string) error {
-		if f.format = format(name); !slices.Contains(formats, name) {
-			return fmt.Errorf("choose from %s", strings.Join(formats, ", "))
-		}
-		return nil
-	}}, "format", "output format: "+strings.Join(formats, ", ")+" (default text)")
-	complete(cmd, "format", formats...)
-}
-
-// witnessLimit is how many findings the chosen format shows witnesses for.
-func (f *flags) witnessLimit() int {
-	if f.format == formatText {
-		return report.DetailedFindings
-	}
-	return report.MaxWitnessed
 }
 
 func (f *flags) forGate(cmd *cobra.Command, byDefault gate.Threshold) {

@@ -107,7 +107,7 @@ func (a *app) freeze(ctx context.Context, f *flags, accept acceptance, inputs []
 	summary := fmt.Sprintf("Froze %s: %s changed in %s.", report.CountsText(r.GetCounts()), report.Plural(changed, "file"), where)
 	if !folder.Exists() {
 		summary = fmt.Sprintf(`Froze %s in %s (%s). Commit that folder, and run "wirefreeze check" in CI.`,
-			census(current, scope), where, report.Plural(changed, "file"))
+			report.Census(current, scope), where, report.Plural(changed, "file"))
 	} else if changed == 0 {
 		summary = fmt.Sprintf("Nothing to freeze: %s is up to date.", where)
 	}

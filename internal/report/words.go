@@ -37,11 +37,11 @@ func CountsText(c *api.Counts) string {
 			parts = append(parts, fmt.Sprint(n, " ", []string{"breaking", "risky", "safe"}[i]))
 		}
 	}
-	switch c.GetBreaking() + c.GetRisky() + c.GetSafe() {
-	case 0:
+	switch {
+	case parts == nil:
 		return "no wire changes"
-	case 1:
-		return parts[0] + " change"
+	case strings.HasPrefix(parts[len(parts)-1], "1 "):
+		return listText(parts) + " change"
 	}
 	return listText(parts) + " changes"
 }
@@ -106,7 +106,7 @@ func ReachText(f *api.Finding) string {
 		for _, name := range names[:min(listed, len(names))] {
 			short = append(short, shorten(name))
 		}
-		if more := len(names) - listed; more > 0 && f.GetReach().GetMore() && len(names) == compat.MaxReach {
+		if more := len(names) - listed; more > 0 && IsCut(f.GetReach(), names) {
 			short = append(short, fmt.Sprintf("at least %d more", more))
 		} else if more > 0 {
 			short = append(short, fmt.Sprintf("%d more", more))
@@ -121,6 +121,11 @@ func ReachText(f *api.Finding) string {
 	}
 	add(label, f.GetReach().GetRoots(), func(name string) string { return shape.Name(name).Short() })
 	return strings.Join(parts, "; ")
+}
+
+// IsCut reports whether one of a reach's lists may have been longer.
+func IsCut(reach *api.Reach, names []string) bool {
+	return reach.GetMore() && len(names) == compat.MaxReach
 }
 
 // ShortRPC returns Service.Method.
@@ -164,4 +169,25 @@ func RolloutText(r *api.Rollout) string {
 		return ""
 	}
 	return OrderText(r.GetOrder()) + ". " + r.GetCondition()
+}
+
+// Census says how much a contract holds, so that a pass shows what it covered.
+func Census(c *shape.Contract, scope shape.Scope) string {
+	var rpcs, messages, enums int
+	for _, r := range c.RPCs {
+		if scope.Has(r.Package()) {
+			rpcs++
+		}
+	}
+	for _, m := range c.Messages {
+		if m.Origin != shape.External && scope.Has(m.Package) {
+			messages++
+		}
+	}
+	for _, e := range c.Enums {
+		if scope.Has(e.Package) {
+			enums++
+		}
+	}
+	return Plural(rpcs, "rpc") + ", " + Plural(messages, "message") + ", " + Plural(enums, "enum")
 }

@@ -130,6 +130,15 @@ func (f *Field) TypeText() string {
 
 // String spells every fact of f but its oneof, much as a .proto file would.
 func (f *Field) String() string {
+	text := fmt.Sprintf("%s %s = %d", f.TypeText(), f.Name, f.Number)
+	if options := f.Options(); options != nil {
+		text += " [" + strings.Join(options, ", ") + "]"
+	}
+	return text
+}
+
+// Options spells the facts that a .proto file would put in brackets.
+func (f *Field) Options() []string {
 	var options []string
 	if f.JSONName != DefaultJSONName(f.Name) {
 		options = append(options, "json_name = "+strconv.Quote(f.JSONName))
@@ -146,11 +155,7 @@ func (f *Field) String() string {
 	if f.UncheckedUTF8 {
 		options = append(options, "unchecked-utf8")
 	}
-	text := fmt.Sprintf("%s %s = %d", f.TypeText(), f.Name, f.Number)
-	if options != nil {
-		text += " [" + strings.Join(options, ", ") + "]"
-	}
-	return text
+	return options
 }
 
 // Expanded reports whether f is a list that could be packed and is not.

@@ -1,0 +1,83 @@
+package page
+
+import (
+	"fmt"
+	"strings"
+
+	"google.golang.org/protobuf/encoding/protowire"
+
+	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/report"
+)
+
+// drawing is a witness, laid out from writer to reader.
+type drawing struct {
+	*api.Witness
+	Writer, Reader string
+	Sent, Got      value
+	// Parts is the payload in binary, and JSON the payload otherwise.
+	Parts []wirePart
+	JSON  string
+}
+
+// value is a message in the text format, apart from its comment.
+type value struct{ Text, Note string }
+
+func splitValue(text string) value {
+	message, note, _ := strings.Cut("  "+text, "  # ")
+	return value{clip(300, strings.TrimSpace(message)), clip(200, note)}
+}
+
+// wirePart is some bytes that belong together.
+type wirePart struct{ Role, Label, Hex string }
+
+// Drawings returns the finding's witnesses, worst first.
+func (f finding) Drawings() []drawing {
+	drawings := make([]drawing, len(f.GetWitnesses()))
+	for i, w := range f.GetWitnesses() {
+		d := drawing{Witness: w, Sent: splitValue(w.GetWritten()), Got: splitValue(w.GetRead())}
+		d.Writer, d.Reader = report.Sides(w.GetDirection())
+		if w.GetEncoding() == api.Encoding_ENCODING_BINARY {
+			d.Parts = wireParts(w.GetPayload())
+		} else {
+			d.JSON = clip(300, string(w.GetPayload()))
+		}
+		drawings[i] = d
+	}
+	return drawings
+}
+
+var wireTypes = map[protowire.Type]string{
+	protowire.VarintType: "varint", protowire.Fixed32Type: "4 bytes", protowire.Fixed64Type: "8 bytes",
+	protowire.BytesType: "sized", protowire.StartGroupType: "group", protowire.EndGroupType: "group ends",
+}
+
+// wireParts splits a message into tags, lengths and payloads. Without a schema
+// a payload cannot be told from a message, so it is not split further.
+func wireParts(data []byte) []wirePart {
+	const mostParts = 18
+	var parts []wirePart
+	take := func(role, label string, size int) {
+		if size > 0 {
+			parts, data = append(parts, wirePart{role, label, clip(96, fmt.Sprintf("% x", data[:size]))}), data[size:]
+		}
+	}
+	for len(data) > 0 && len(parts) < mostParts {
+		number, kind, size := protowire.ConsumeTag(data)
+		if size < 0 {
+			break
+		}
+		take("tag", fmt.Sprintf("tag: field %d, %s", number, wireTypes[kind]), size)
+		switch kind {
+		case protowire.StartGroupType, protowire.EndGroupType:
+		case protowire.BytesType:
+			length, size := protowire.ConsumeVarint(data)
+			take("length", "length", size)
+			take("payload", "payload", int(min(length, uint64(len(data)))))
+		default:
+			take("payload", "payload", protowire.ConsumeFieldValue(number, kind, data))
+		}
+	}
+	take("length", "the rest", len(data))
+	return parts
+}
