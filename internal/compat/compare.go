@@ -24,7 +24,11 @@ type Result struct {
 // Compare judges the changes to the packages in scope. The memory of before
 // counts; that of after is ignored.
 func Compare(before, after *shape.Contract, scope shape.Scope) *Result {
-	j := &judge{matching: match(before, after, scope)}
+	j := &judge{
+		matching:     match(before, after, scope),
+		oldExtendees: sync.OnceValue(func() map[string]shape.Name { return Extendees(before) }),
+		newExtendees: sync.OnceValue(func() map[string]shape.Name { return Extendees(after) }),
+	}
 	findings := j.rpcs()
 	for _, p := range j.pairs {
 		if p.oldMessage != nil {
@@ -55,4 +59,18 @@ func Compare(before, after *shape.Contract, scope shape.Scope) *Result {
 // judge turns a matching into findings.
 type judge struct {
 	*matching
+	oldExtendees, newExtendees func() map[string]shape.Name
+}
+
+// Extendees returns the message that each extension extends, by its Field.Name.
+func Extendees(c *shape.Contract) map[string]shape.Name {
+	extendees := map[string]shape.Name{}
+	for name, m := range c.Messages {
+		for i := range m.Fields {
+			if f := &m.Fields[i]; f.IsExtension() {
+				extendees[f.Name] = name
+			}
+		}
+	}
+	return extendees
 }

@@ -50,6 +50,8 @@ type Site struct {
 	// Use holds the field, or just the message. For a finding about an enum it
 	// is a field that carries the enum on both sides, if there is one.
 	Use
+	// Carriers are all the fields that carry an enum on both sides.
+	Carriers []Use
 	// OldMate and NewMate are a field that shares a oneof with the subject on
 	// one side only.
 	OldMate, NewMate   *shape.Field

@@ -28,7 +28,7 @@ func (j *judge) enum(p *pair) []*Finding {
 		switch old, current := use.OldField, use.NewField; {
 		case old.Cardinality == shape.Required && current.Cardinality == shape.Required:
 			e.required = use
-		case old.Cardinality.Singular() && current.Cardinality.Singular() && old.Default == current.Default:
+		case mayBeAbsent(old) && mayBeAbsent(current) && old.Default == current.Default:
 			e.byDefault[old.DefaultNumber()] = use
 		}
 	}
@@ -42,7 +42,7 @@ func (j *judge) enum(p *pair) []*Finding {
 			findings = append(findings, f)
 		}
 	}
-	whole := Finding{Subject: is.Name, Package: is.Package, Pos: is.Pos, Site: Site{Use: e.carrier, OldEnum: was, NewEnum: is}}
+	whole := Finding{Subject: is.Name, Package: is.Package, Pos: is.Pos, Site: Site{Use: e.carrier, Carriers: p.uses, OldEnum: was, NewEnum: is}}
 	if !was.Reserved.Equal(is.Reserved) {
 		findings = append(findings, e.book.reservations(whole, valueHoldings(was), valueHoldings(is))...)
 	}
@@ -52,6 +52,10 @@ func (j *judge) enum(p *pair) []*Finding {
 		findings = append(findings, &f)
 	}
 	return append(findings, j.sharedDefaults(p, whole)...)
+}
+
+func mayBeAbsent(f *shape.Field) bool {
+	return f.Cardinality.Singular() && f.Cardinality != shape.Required
 }
 
 // isPlainCarrier reports whether the field itself is no obstacle to its value.
@@ -85,7 +89,7 @@ func opennessChange(closes bool) aspect {
 func (e *enumJudge) value(m valueMatch) *Finding {
 	f := &Finding{
 		Package: e.newEnum.Package,
-		Site:    Site{Use: e.carrier, OldEnum: e.oldEnum, NewEnum: e.newEnum, OldValue: m.old, NewValue: m.new},
+		Site:    Site{Use: e.carrier, Carriers: e.uses, OldEnum: e.oldEnum, NewEnum: e.newEnum, OldValue: m.old, NewValue: m.new},
 	}
 	switch {
 	case m.old == nil:
@@ -236,7 +240,7 @@ func (p *pair) sharesDefaultMove(was, is *shape.Field) bool {
 func (j *judge) sharedDefaults(p *pair, whole Finding) []*Finding {
 	var findings []*Finding
 	for _, uses := range p.defaultMoves() {
-		first := uses[0]
+		first := uses[max(0, slices.IndexFunc(uses, func(use Use) bool { return !use.alwaysSent() }))]
 		if !p.sharesDefaultMove(first.OldField, first.NewField) {
 			continue
 		}
@@ -246,9 +250,11 @@ func (j *judge) sharedDefaults(p *pair, whole Finding) []*Finding {
 		}
 		slices.Sort(names)
 		was, is, fields := spellDefault(j.old, first.OldField), spellDefault(j.new, first.NewField), strings.Join(names, ", ")
-		a := defaultChange(was, is)
+		a := defaultChange(was, is, first)
 		a.title = fmt.Sprintf("changed the default of %d fields from %s to %s", len(uses), was, is)
-		a.remedy = fmt.Sprintf("Keep %s first in the enum, or set `[default = %s]` on each field.", was, was)
+		if a.remedy != "" {
+			a.remedy = fmt.Sprintf("Keep %s first in the enum, or set `[default = %s]` on each field.", was, was)
+		}
 		f := whole
 		f.Before, f.After, f.Site.Use = "default "+was+" for "+fields, "default "+is+" for "+fields, first
 		f.describe(a)

@@ -13,9 +13,10 @@ func (j *judge) field(p *pair, m fieldMatch, book *ledger, regrouped bool) *Find
 	var aspects []aspect
 	switch {
 	case m.old == nil:
-		aspects = addedField(m.new, book)
+		aspects = append(addedField(m.new, book), strayExtension(m.new, j.oldExtendees, NewToOld))
 	case m.new == nil:
 		aspects, f.After = removedField(p, m.old, book)
+		aspects = append(aspects, strayExtension(m.old, j.newExtendees, OldToNew))
 	case m.byKeyAlone:
 		aspects = j.replacedField(p, m, book)
 	default:
@@ -73,6 +74,20 @@ func removedField(p *pair, f *shape.Field, book *ledger) ([]aspect, string) {
 		removed.effect, removed.remedy = "An old reader refuses every message from a new writer.", "Keep the field, and keep setting it."
 	}
 	return []aspect{removed}, after
+}
+
+// strayExtension judges an extension that the reader's message lacks, where the
+// reader has one of that name on another message. To a JSON parser such a key
+// is wrong rather than unknown, so it does not skip it.
+func strayExtension(f *shape.Field, readerExtendees func() map[string]shape.Name, d Direction) aspect {
+	if !f.IsExtension() || readerExtendees()[f.Name] == "" {
+		return aspect{}
+	}
+	return aspect{
+		rule: [...]Rule{OldToNew: FieldRemoved, NewToOld: FieldAdded}[d], impact: hurts(d, Safe, Risky),
+		effect: fmt.Sprintf("On the other side %s extends %s, so even a lenient JSON reader refuses it here.", f.Name, readerExtendees()[f.Name]),
+		remedy: "Give each message's extension a name of its own.",
+	}
 }
 
 // replacedField judges two fields that only their JSON key connects.
@@ -224,7 +239,7 @@ func (j *judge) fieldDefault(was, is *shape.Field) aspect {
 	if p := j.pairOf(was.Type, is.Type); p != nil && (p.values.same(was.DefaultNumber(), is.DefaultNumber()) || p.sharesDefaultMove(was, is)) {
 		return aspect{}
 	}
-	return defaultChange(spellDefault(j.old, was), spellDefault(j.new, is))
+	return defaultChange(spellDefault(j.old, was), spellDefault(j.new, is), Use{OldField: was, NewField: is})
 }
 
 // numericDefault spells true as the number that stands for it in binary.
@@ -235,13 +250,18 @@ func numericDefault(f *shape.Field) string {
 	return f.Default
 }
 
-func defaultChange(was, is string) aspect {
-	return aspect{
-		rule: FieldDefaultChanged, impact: hurtsBothWays(Breaking, Breaking),
-		title:  fmt.Sprintf("changed its default from %s to %s", was, is),
-		effect: "An unset field is not sent, so each side reads it as its own default.",
-		remedy: fmt.Sprintf("Keep the old default with `[default = %s]`", was),
+// alwaysSent reports whether no peer can meet the field's default.
+func (u Use) alwaysSent() bool {
+	return u.OldField.Cardinality == shape.Required && u.NewField.Cardinality == shape.Required
+}
+
+func defaultChange(was, is string, use Use) aspect {
+	a := aspect{rule: FieldDefaultChanged, title: fmt.Sprintf("changed its default from %s to %s", was, is)}
+	if !use.alwaysSent() {
+		a.impact, a.effect = hurtsBothWays(Breaking, Breaking), "An unset field is not sent, so each side reads it as its own default."
+		a.remedy = fmt.Sprintf("Keep the old default with `[default = %s]`", was)
 	}
+	return a
 }
 
 func spellDefault(c *shape.Contract, f *shape.Field) string {

@@ -122,6 +122,7 @@ func (j *judge) fieldType(was, is *shape.Field, book *ledger) aspect {
 	case !sameType:
 		a.link = j.compareElements(&t, old, current, sameContainer)
 	}
+	t.add(JSON, readZeroAsText(was, old, is), readZeroAsText(is, current, was))
 	if sameContainer && was.Key != is.Key {
 		t.binary(element{Type: shape.Type{Kind: was.Key}}, element{Type: shape.Type{Kind: is.Key}})
 		t.add(JSON, readJSONKey(was.Key, is.Key), readJSONKey(is.Key, was.Key))
@@ -171,6 +172,17 @@ func readContainer(w, r *shape.Field) outcome {
 		return risky("In binary the side that expects one value keeps only the last element.")
 	case r.Cardinality == shape.Map && w.Cardinality == shape.Repeated:
 		return risky("In binary the map keeps only the last element for each key, and not their order.")
+	case w.Cardinality == shape.Implicit:
+		return risky("In binary a single zero value is not sent, so it is read as no element.")
+	}
+	return outcome{}
+}
+
+// readZeroAsText covers what the JSON table cannot: a string reads whatever is
+// quoted, but a zero without presence is not written at all.
+func readZeroAsText(w *shape.Field, written element, r *shape.Field) outcome {
+	if w.Cardinality == shape.Implicit && written.json().isQuoted() && r.Cardinality.Singular() && r.Type.Kind == shape.String {
+		return risky("In JSON a zero value is not sent, so it is read as empty text.")
 	}
 	return outcome{}
 }

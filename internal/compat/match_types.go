@@ -50,6 +50,9 @@ type matching struct {
 	byName map[[2]shape.Name]*pair
 	// entries has the pair for each map that meets a message field.
 	entries map[[2]*shape.Field]*pair
+	// entryOf has one entry message for each map. A new one at each meeting would
+	// make every pair look new, and a recursive map would be explored for ever.
+	entryOf map[*shape.Field]*shape.Message
 	// gone and fresh name the types that only one side defines, in order.
 	gone, fresh []shape.Name
 	// renamedTo and renamedFrom hold the first rename of each type.
@@ -62,7 +65,7 @@ type matching struct {
 func match(before, after *shape.Contract, scope shape.Scope) *matching {
 	m := &matching{
 		old: before, new: after, scope: scope, byName: map[[2]shape.Name]*pair{}, entries: map[[2]*shape.Field]*pair{},
-		renamedTo: map[shape.Name]*pair{}, renamedFrom: map[shape.Name]*pair{},
+		renamedTo: map[shape.Name]*pair{}, renamedFrom: map[shape.Name]*pair{}, entryOf: map[*shape.Field]*shape.Message{},
 		gone: onlyIn(before, after), fresh: onlyIn(after, before),
 	}
 	m.matchByName()
@@ -289,7 +292,7 @@ func (m *matching) explore() {
 
 // meetEntry pairs a map's entry with the message that stands in its place.
 func (m *matching) meetEntry(was, is *shape.Field) {
-	p := &pair{relation: retargeted, oldMessage: elementMessage(m.old, was), newMessage: elementMessage(m.new, is)}
+	p := &pair{relation: retargeted, oldMessage: m.elementMessage(m.old, was), newMessage: m.elementMessage(m.new, is)}
 	if key := [2]*shape.Field{was, is}; p.oldMessage != nil && p.newMessage != nil && m.entries[key] == nil {
 		m.entries[key] = p
 		m.pairs = append(m.pairs, p)
@@ -298,9 +301,12 @@ func (m *matching) meetEntry(was, is *shape.Field) {
 
 // elementMessage returns the message that each element of f is on the binary
 // wire, or nil.
-func elementMessage(c *shape.Contract, f *shape.Field) *shape.Message {
+func (m *matching) elementMessage(c *shape.Contract, f *shape.Field) *shape.Message {
 	if f.Cardinality != shape.Map {
 		return c.Message(f.Type.Name)
+	}
+	if entry := m.entryOf[f]; entry != nil {
+		return entry
 	}
 	entry := &shape.Message{Name: "entry", Origin: shape.External, Fields: []shape.Field{
 		{Name: "key", JSONName: "key", Number: 1, Type: shape.Type{Kind: f.Key}, UncheckedUTF8: f.UncheckedUTF8},
@@ -308,6 +314,7 @@ func elementMessage(c *shape.Contract, f *shape.Field) *shape.Message {
 	}}
 	entry.Fields[0].Normalize()
 	entry.Fields[1].Normalize()
+	m.entryOf[f] = entry
 	return entry
 }
 

@@ -41,7 +41,9 @@ func (x *exchange) fails(g goal) (harmed, refused bool) {
 	case to.Cardinality() == protoreflect.Required && !received.Has(to):
 		return true, true
 	case g == enumValueSurvives:
-		return x.reader.value != nil && !x.readsValue(received, to), false
+		// A value that was dropped is lost even if the default is the same.
+		dropped := from != nil && sent.Has(from) && to.HasPresence() && !received.Has(to)
+		return x.reader.value != nil && (dropped || !x.readsValue(received, to)), false
 	case g == matesSurvive:
 		sentBoth := sent.Has(from) && sent.Has(x.writer.field(sent.Descriptor(), x.writer.mate))
 		return sentBoth && (!received.Has(to) || !received.Has(x.reader.field(received.Descriptor(), x.reader.mate))), false

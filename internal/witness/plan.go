@@ -10,6 +10,9 @@ import (
 // maxDepth is how many messages deep a witness may lie.
 const maxDepth = 24
 
+// maxCarriers is how many of an enum's fields are tried.
+const maxCarriers = 8
+
 // plan says where in a message to put a value, and where to look for it.
 type plan struct {
 	writer, reader place
@@ -58,6 +61,13 @@ func plans(f *compat.Finding, e compat.Encoding, d compat.Direction) []plan {
 		found = append(found, plan{was, is, g})
 	}
 	var was, is place
+	// What one field cannot show, another may: a zero without presence is not sent.
+	for _, use := range slices.Backward(f.Site.Carriers[:min(len(f.Site.Carriers), maxCarriers)]) {
+		if use != f.Site.Use && (f.Site.OldValue != nil || f.Site.NewValue != nil || f.Rule == compat.EnumOpennessChanged) {
+			was, is := intoMaps(place{root: use.OldMessage.Name}.down(use.OldField), place{root: use.NewMessage.Name}.down(use.NewField))
+			enumPlans(f.Site, e, was, is, add)
+		}
+	}
 	switch site := f.Site; {
 	case site.Role == compat.Request:
 		was.root, is.root = site.OldRPC.Request.Message, site.NewRPC.Request.Message
@@ -78,9 +88,7 @@ func plans(f *compat.Finding, e compat.Encoding, d compat.Direction) []plan {
 		if site.OldEnum != nil && step == f {
 			was, is = was.down(site.OldField), is.down(site.NewField)
 		}
-		if len(was.path) > 0 && was.subject().Cardinality == shape.Map && is.subject().Cardinality == shape.Map {
-			was, is = was.down(mapValue(was.subject())), is.down(mapValue(is.subject()))
-		}
+		was, is = intoMaps(was, is)
 		if site.OldEnum != nil {
 			enumPlans(site, e, was, is, add)
 			break
@@ -116,6 +124,14 @@ func enumPlans(site compat.Site, e compat.Encoding, was, is place, add func(was,
 			add(was, is, enumValueStaysAway)
 		}
 	}
+}
+
+// intoMaps goes from two maps to their values, and leaves other places as they are.
+func intoMaps(was, is place) (place, place) {
+	if len(was.path) > 0 && was.subject().Cardinality == shape.Map && is.subject().Cardinality == shape.Map {
+		return was.down(mapValue(was.subject())), is.down(mapValue(is.subject()))
+	}
+	return was, is
 }
 
 func mapValue(f *shape.Field) *shape.Field {

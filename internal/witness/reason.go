@@ -14,6 +14,8 @@ const (
 	closedEnum  = "The Go runtime keeps a number that a closed enum does not list, where the specification sets it aside, so it cannot show the loss."
 	invalidText = "The Go runtime keeps text that is not UTF-8 in this field, where others refuse or replace it, so it cannot show the loss."
 	messageSet  = "The Go runtime does not implement the MessageSet format."
+	fewValues   = "The enum's present values are too few to show it: each survives, or is a zero that is not sent."
+	plainZero   = "The value is zero, and a field without presence reads as zero whatever becomes of it. The harm is to any list, map or field with presence that holds it."
 	nameAlone   = "A type is known by name alone, so no message can be built."
 )
 

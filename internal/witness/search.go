@@ -2,9 +2,11 @@ package witness
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"maps"
+	"slices"
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
@@ -23,6 +25,8 @@ type search struct {
 	writer, reader *version
 	// obstacle is the reason to give if nothing is found.
 	obstacle string
+	// strayedInto has the reader's messages that a payload has reached by accident.
+	strayedInto []shape.Name
 }
 
 func (s *search) run(plans []plan) (Witness, bool) {
@@ -31,22 +35,52 @@ func (s *search) run(plans []plan) (Witness, bool) {
 			s.obstacle = nameAlone
 			continue
 		}
-		writer, reader, err := s.peers(p)
-		if errors.Is(err, errMessageSet) {
-			s.obstacle = messageSet
-		} else if err != nil {
-			s.obstacle = "The Go runtime cannot load this schema: " + errorText(err) + "."
-		} else if w, found := s.try(p.goal, writer, reader); found {
-			return w, true
+		x := s.follow(p)
+		for x != nil && s.noteStrays(x.received) {
+			x = s.follow(p)
+		}
+		if x != nil {
+			return x.witness(s.direction), true
 		}
 	}
 	return Witness{}, false
+}
+
+// follow returns an exchange that shows the harm at a plan's place, or nil.
+func (s *search) follow(p plan) *exchange {
+	writer, reader, err := s.peers(p)
+	switch {
+	case errors.Is(err, errMessageSet):
+		s.obstacle = messageSet
+	case err != nil:
+		s.obstacle = "The Go runtime cannot load this schema: " + errorText(err) + "."
+	default:
+		return s.try(p.goal, writer, reader)
+	}
+	return nil
+}
+
+// noteStrays reports whether misread bytes went into a message that the reader's
+// schema has without its fields. A real reader would make something else of them.
+func (s *search) noteStrays(received protoreflect.Message) bool {
+	known := len(s.strayedInto)
+	eachMessage(received, func(m protoreflect.Message) {
+		name := shape.Name(m.Descriptor().FullName())
+		full := s.reader.contract.Message(name)
+		if m.Descriptor().Fields().Len() == 0 && full != nil && len(full.Fields) > 0 && !slices.Contains(s.strayedInto, name) {
+			s.strayedInto = append(s.strayedInto, name)
+		}
+	})
+	return len(s.strayedInto) > known
 }
 
 func (s *search) peers(p plan) (writer, reader peer, err error) {
 	names, readerNames := map[shape.Name]bool{}, map[shape.Name]bool{}
 	s.writer.touched(names, p.writer, p.reader, s.encoding)
 	s.reader.touched(readerNames, p.reader, p.writer, s.encoding)
+	for _, name := range s.strayedInto {
+		s.reader.withRequired(readerNames, name)
+	}
 	maps.Copy(readerNames, names)
 	writer.place, reader.place = p.writer, p.reader
 	if writer.schema, err = s.writer.schema(names); err == nil {
@@ -57,7 +91,7 @@ func (s *search) peers(p plan) (writer, reader peer, err error) {
 
 // try goes from ordinary values to extreme ones, so that a breaking change is
 // shown with an ordinary value.
-func (s *search) try(g goal, writer, reader peer) (Witness, bool) {
+func (s *search) try(g goal, writer, reader peer) *exchange {
 	keyStyles := []bool{false}
 	if s.encoding != compat.Binary {
 		keyStyles = append(keyStyles, true)
@@ -84,10 +118,48 @@ func (s *search) try(g goal, writer, reader peer) (Witness, bool) {
 			if whole.run(false) && (whole.err != nil) == refused && whole.departure() != closedEnum {
 				x = whole
 			}
-			return x.witness(s.direction), true
+			return &x
 		}
 	}
-	return Witness{}, false
+	s.obstacle = cmp.Or(s.obstacle, enumLimit(g, writer, reader))
+	return nil
+}
+
+// enumLimit names the way, if any, in which an enum leaves a writer nothing to
+// send that could show the harm.
+func enumLimit(g goal, writer, reader peer) string {
+	if len(writer.path) == 0 || writer.subject() == nil {
+		return ""
+	}
+	from, to := writer.subject(), reader.subject()
+	if g == enumValueSurvives || g == enumValueStaysAway {
+		if writer.value != nil && writer.value.Number == 0 && (from.Cardinality == shape.Implicit || to != nil && to.Cardinality == shape.Implicit) {
+			return plainZero
+		}
+		return ""
+	}
+	for _, f := range []*shape.Field{from, writer.mate} {
+		if f == nil || f.Type.Kind != shape.EnumKind {
+			continue
+		}
+		ed, retyped := enumOf(writer.field(writer.holder(), f)), f == from && to != nil && to.Type.Kind != shape.EnumKind
+		if retyped && ed.IsClosed() || hasOneValue(ed) && (retyped || f.Cardinality == shape.Implicit) {
+			return fewValues
+		}
+	}
+	return ""
+}
+
+func enumOf(fd protoreflect.FieldDescriptor) protoreflect.EnumDescriptor {
+	if fd.IsMap() {
+		return fd.MapValue().Enum()
+	}
+	return fd.Enum()
+}
+
+func hasOneValue(ed protoreflect.EnumDescriptor) bool {
+	values := ed.Values() // Aliases stand together.
+	return values.Get(0).Number() == values.Get(values.Len()-1).Number()
 }
 
 // peer is a place in a schema.

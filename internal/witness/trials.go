@@ -85,7 +85,7 @@ func samples(fd protoreflect.FieldDescriptor) []protoreflect.Value {
 	case protoreflect.DoubleKind:
 		return valuesOf(1, 1.5, 0.123456789)
 	case protoreflect.StringKind:
-		return valuesOf("a", "b", "\xff") // A writer that checks UTF-8 refuses the last.
+		return valuesOf("a", "b", "a_b", "\xff") // A writer that checks UTF-8 refuses the last.
 	case protoreflect.BytesKind:
 		return valuesOf([]byte("a"), []byte("b"), []byte{0xff})
 	case protoreflect.EnumKind:
@@ -110,7 +110,7 @@ func enumSamples(ed protoreflect.EnumDescriptor) []protoreflect.Value {
 	for i := range min(ed.Values().Len(), most) {
 		numbers = append(numbers, ed.Values().Get(i).Number())
 	}
-	if numbers[0] == 0 {
+	if numbers = slices.Compact(numbers); numbers[0] == 0 { // Aliases repeat a number.
 		numbers = append(numbers[1:], 0)
 	}
 	if !ed.IsClosed() && ed.FullName() != protoreflect.FullName(shape.NullValue) {

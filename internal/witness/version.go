@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/rebuild"
@@ -13,12 +14,16 @@ import (
 
 // version is one side of a comparison, with the schemas built from it so far.
 type version struct {
-	contract *shape.Contract
-	schemas  map[string]*rebuild.Schema
+	contract  *shape.Contract
+	schemas   map[string]*rebuild.Schema
+	extendees func() map[string]shape.Name
 }
 
 func newVersion(c *shape.Contract) *version {
-	return &version{contract: c, schemas: map[string]*rebuild.Schema{}}
+	return &version{
+		contract: c, schemas: map[string]*rebuild.Schema{},
+		extendees: sync.OnceValue(func() map[string]shape.Name { return compat.Extendees(c) }),
+	}
 }
 
 // touched adds the messages that a payload for a plan can have content in: those
@@ -28,6 +33,12 @@ func (v *version) touched(names map[shape.Name]bool, here, there place, e compat
 	for _, f := range append(slices.Clip(here.path), here.mate) {
 		if f != nil && f.Type.Name != "" {
 			onPath = append(onPath, f.Type.Name)
+		}
+	}
+	// A JSON parser looks an extension's name up among those of all messages.
+	for _, f := range there.path {
+		if f != nil && f.IsExtension() && e != compat.Binary {
+			v.withRequired(names, v.extendees()[f.Name])
 		}
 	}
 	for _, name := range onPath {
