@@ -71,7 +71,7 @@ func (s *schema) hasGroup() bool {
 
 // exchange sends random messages over every channel, and returns the first harm.
 func exchange(d dice, writer, reader *peer, e compat.Encoding) (count int, harm error) {
-	c, j := composer{d, writer, e == compat.Binary}, judge{writer, reader, e != compat.Binary}
+	c, j := composer{d, writer, e == compat.Binary}, judge{writer: writer, reader: reader, json: e != compat.Binary}
 	// Told to emit field names, Go gives a group its message's name instead,
 	// which the specification does not allow.
 	mayEmitNames := !writer.hasGroup()
@@ -84,7 +84,8 @@ func exchange(d dice, writer, reader *peer, e compat.Encoding) (count int, harm 
 				payload = must(proto.MarshalOptions{Deterministic: true}.Marshal(sent.Interface()))
 				harm = proto.UnmarshalOptions{Resolver: reader.types}.Unmarshal(payload, got)
 			} else {
-				payload = must(protojson.MarshalOptions{Resolver: writer.types, UseProtoNames: mayEmitNames && d.oneIn(3)}.Marshal(sent.Interface()))
+				j.fieldNames = mayEmitNames && d.oneIn(3)
+				payload = must(protojson.MarshalOptions{Resolver: writer.types, UseProtoNames: j.fieldNames}.Marshal(sent.Interface()))
 				harm = protojson.UnmarshalOptions{Resolver: reader.types, DiscardUnknown: e == compat.JSON}.Unmarshal(payload, got)
 			}
 			if harm == nil {

@@ -1,16 +1,11 @@
 package oracle_test
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
-	"math/big"
 	"reflect"
 	"slices"
-	"strconv"
 	"unicode/utf8"
 
-	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
@@ -23,6 +18,8 @@ import (
 type judge struct {
 	writer, reader *peer
 	json           bool
+	// fieldNames is set if the writer emits them in place of JSON keys.
+	fieldNames bool
 }
 
 func (j judge) message(sent, got protoreflect.Message) error {
@@ -31,13 +28,14 @@ func (j judge) message(sent, got protoreflect.Message) error {
 		return verdict(proto.Equal(sent.Interface(), got.Interface()), sent, got)
 	}
 	if j.json && (hasOwnJSON(from) || hasOwnJSON(to)) {
-		was, is := j.writer.jsonOf(sent), j.reader.jsonOf(got)
+		was, is := j.jsonOf(j.writer, sent), j.jsonOf(j.reader, got)
 		return verdict(sameJSON(was, is), was, is)
 	}
 	sources := j.sources(from, to)
 	for _, target := range j.reader.slots(to) {
 		source, shared := sources[target.Number()]
-		if !shared && got.Has(target.FieldDescriptor) {
+		// A map's entry has a key and a value even if none was sent.
+		if !shared && got.Has(target.FieldDescriptor) && (!to.IsMapEntry() || !isZero(got.Get(target.FieldDescriptor))) {
 			return fmt.Errorf("%s, which the writer does not know, was filled", target.FullName())
 		}
 		if shared {
@@ -147,6 +145,11 @@ func (j judge) field(sent protoreflect.Message, source slot, got protoreflect.Me
 	if len(was) == 0 && !got.Has(to) {
 		return nil
 	}
+	// JSON has one form for a list and a ListValue, and for a map and a Struct.
+	if j.json && (from.IsList() != to.IsList() || from.IsMap() != to.IsMap()) {
+		sentJSON, gotJSON := j.jsonOfField(j.writer, sent, from), j.jsonOfField(j.reader, got, to)
+		return verdict(len(is) > 0 && sameJSON(sentJSON, gotJSON), sentJSON, gotJSON)
+	}
 	if len(was) != len(is) {
 		return verdict(false, was, is)
 	}
@@ -173,8 +176,14 @@ func (j judge) defaults(from, to protoreflect.FieldDescriptor) error {
 }
 
 func isZero(v protoreflect.Value) bool {
-	data, isBytes := v.Interface().([]byte)
-	return isBytes && len(data) == 0 || reflect.ValueOf(v.Interface()).IsZero()
+	switch content := v.Interface().(type) {
+	case []byte:
+		return len(content) == 0
+	case protoreflect.Message:
+		return proto.Size(content.Interface()) == 0
+	default:
+		return reflect.ValueOf(content).IsZero()
+	}
 }
 
 func isInvalidText(v protoreflect.Value) bool {
@@ -226,7 +235,7 @@ func (j judge) value(from protoreflect.FieldDescriptor, sent protoreflect.Value,
 		want, shared := j.enumCounterpart(from.Enum(), sent.Enum(), to.Enum())
 		return verdict(shared && want == got.Enum(), sent, got)
 	case j.json:
-		was, is := j.writer.jsonOfValue(from, sent), j.reader.jsonOfValue(to, got)
+		was, is := j.jsonOfValue(j.writer, from, sent), j.jsonOfValue(j.reader, to, got)
 		// An enum's parser takes a number as well as a name.
 		return verdict(sameJSON(was, is) || to.Enum() != nil && sameJSON(was, got.Enum()), was, is)
 	case from.Message() != nil && to.Kind() == protoreflect.BytesKind:
@@ -246,58 +255,4 @@ func meaning(v protoreflect.Value) string {
 		return string(scalar)
 	}
 	return v.String()
-}
-
-func hasOwnJSON(md protoreflect.MessageDescriptor) bool {
-	return md.ParentFile().Package() == "google.protobuf" && md.Name() != "Empty"
-}
-
-func (p *peer) jsonOf(m protoreflect.Message) (tree any) {
-	text, err := protojson.MarshalOptions{Resolver: p.types, AllowPartial: true}.Marshal(m.Interface())
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	if decoder.UseNumber(); err != nil || decoder.Decode(&tree) != nil {
-		return fmt.Sprint("no JSON: ", m)
-	}
-	return tree
-}
-
-func (p *peer) jsonOfValue(fd protoreflect.FieldDescriptor, v protoreflect.Value) any {
-	switch scalar := v.Interface().(type) {
-	case protoreflect.Message:
-		return p.jsonOf(scalar)
-	case protoreflect.EnumNumber:
-		e := p.enumModels[fd.Enum().FullName()]
-		if e == nil {
-			return nil // NullValue.
-		}
-		if i := slices.IndexFunc(e.values, func(v value) bool { return v.number == int32(scalar) }); i >= 0 {
-			return either(e.values[i].jsonName != "", e.values[i].jsonName, e.values[i].name)
-		}
-	case []byte:
-		return must(strconv.Unquote(string(must(json.Marshal(append([]byte{}, scalar...))))))
-	case float32, float64:
-		if name, special := map[string]string{"+Inf": "Infinity", "-Inf": "-Infinity"}[v.String()]; special {
-			return name
-		}
-	}
-	return v.String()
-}
-
-// sameJSON takes a number or a bool for the same with quotes or without.
-func sameJSON(a, b any) bool {
-	if isContainer(a) || isContainer(b) || a == nil || b == nil {
-		return reflect.DeepEqual(a, b)
-	}
-	was, is := fmt.Sprint(a), fmt.Sprint(b)
-	x, okX := new(big.Rat).SetString(was)
-	y, okY := new(big.Rat).SetString(is)
-	return was == is || okX && okY && x.Cmp(y) == 0
-}
-
-func isContainer(tree any) bool {
-	switch tree.(type) {
-	case []any, map[string]any:
-		return true
-	}
-	return false
 }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -92,8 +93,7 @@ func compile(t testing.TB, s *schema) (*shape.Contract, error) {
 func (t *trial) run() {
 	defer func() {
 		if cause := recover(); cause != nil {
-			stack := make([]byte, 1<<12)
-			t.Errorf("panic: %v\n%s", cause, stack[:runtime.Stack(stack, false)])
+			t.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
 	before := must(compile(t, t.old))
@@ -170,13 +170,15 @@ func (t *trial) checkProofs(result *compat.Result, oldPeer, newPeer *peer) {
 }
 
 func TestRulesAgreeWithTheRuntime(t *testing.T) {
+	// The live heap is tiny, so by default the collector would run all the time.
+	defer debug.SetGCPercent(debug.SetGCPercent(1000))
 	var (
 		lock         sync.Mutex
 		workers      sync.WaitGroup
 		next, failed int
 		seen         = map[string]int{}
 	)
-	// advance records a finished trial, and returns the next one or nil.
+	// advance records a finished trial, and returns the seed of the next.
 	advance := func(done *trial) (seed uint64, ok bool) {
 		lock.Lock()
 		defer lock.Unlock()
