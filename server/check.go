@@ -50,6 +50,9 @@ func (j judgement) needsApproval() (findings []store.Finding) {
 // keep stores a judgement as a check, and then applies the open approvals to
 // the check and its report.
 func (j judgement) keep(ctx context.Context, tx store.Tx, check *api.Check, r *api.Report, open map[string]*api.Approval) error {
+	if err := checkReport(r); err != nil {
+		return err
+	}
 	findings, approved := j.needsApproval(), map[string]bool{}
 	for _, f := range findings {
 		if open[f.Digest] != nil {
@@ -172,10 +175,11 @@ func (s *service) Compare(ctx context.Context, request *api.CompareRequest) (*ap
 			}
 		}
 		j, err := judge(shapes[0], shapes[1], contract.GetPolicy())
-		if err == nil {
-			response.Report = j.report()
+		if err != nil {
+			return err
 		}
-		return err
+		response.Report = j.report()
+		return checkReport(response.GetReport())
 	})
 }
 

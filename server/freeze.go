@@ -109,6 +109,9 @@ func (f *freeze) run(ctx context.Context) error {
 		return fmt.Sprintf("%s (approved by %s)", approval.GetReason(), approval.GetApprover()), approval != nil
 	})
 	f.response.Report = j.report()
+	if err := checkReport(f.response.GetReport()); err != nil {
+		return err
+	}
 	if len(j.rulings) == 0 {
 		if f.response.Revision = base; !isNewLine {
 			return nil

@@ -37,6 +37,9 @@ func (s *service) withInputs(ctx context.Context, inputs []input, use func([]*sh
 		if texts[i], err = s.frozenText(ctx, in); err != nil {
 			return err
 		}
+		if err := checkFacts(texts[i]); err != nil {
+			return err
+		}
 		size += int64(len(texts[i]))
 	}
 	size = min(size, concurrentText)

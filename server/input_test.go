@@ -163,6 +163,30 @@ func TestLimitsGiveResourceExhausted(t *testing.T) {
 	wantFindings(t, s.Check(t, "shop", orderFirst).GetReport(), api.Outcome_OUTCOME_PASSED)
 }
 
+func TestSmallTextCannotGrowWithoutBound(t *testing.T) {
+	s := startWithShop(t)
+	for want, text := range map[string]string{
+		"50 parts":      orderText("message " + strings.Repeat("A.", 50) + "A"),
+		"500 bytes":     "wirefreeze 1\npackage " + strings.Repeat("a", 501) + "\nmessage A\n",
+		"2000 bytes":    orderText(`#@ 1 1 "` + strings.Repeat("a", 2000) + `"`),
+		"1000000 facts": orderText(strings.Repeat("x\n", 1_000_000)),
+	} {
+		wantCode(t, errorOf(s.Admin.Check(t.Context(), &api.CheckRequest{Contract: "shop", FrozenText: text})), connect.CodeResourceExhausted, want)
+	}
+	wantCode(t, errorOf(tryCheck(t, s.Admin, "", "package "+strings.Repeat("a.", 50)+"a; message A {}")), connect.CodeResourceExhausted, "50 parts")
+
+	// Each finding names the rpcs that reach it.
+	var rpcs, fields []string
+	for i := range 25 {
+		rpcs = append(rpcs, fmt.Sprintf("rpc %s.M%d(Order) returns (Order)", strings.Repeat("S", 490), i))
+	}
+	for i := range 6000 {
+		fields = append(fields, fmt.Sprintf("field Order %[1]d f%[1]d bool", i+1))
+	}
+	_, err := s.Admin.Compare(t.Context(), &api.CompareRequest{Old: &api.Side{FrozenText: orderText(rpcs...)}, New: &api.Side{FrozenText: orderText(append(rpcs, fields...)...)}})
+	wantCode(t, err, connect.CodeResourceExhausted, "the report is larger")
+}
+
 func TestParsingHasLimitsOfTimeAndMemory(t *testing.T) {
 	t.Parallel()
 	var large strings.Builder

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"connectrpc.com/connect/v2"
 	"connectrpc.com/connect/v2/connecthttp"
@@ -14,6 +15,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/textfile"
 )
 
@@ -26,6 +28,11 @@ const (
 	maxPatterns   = 200
 	maxTextLength = 1000
 	maxFindings   = 100_000
+	maxReport     = 128 * textfile.MiB
+	maxFacts      = 1_000_000
+	maxName       = 500
+	maxNameParts  = 50
+	maxLocation   = 2 * maxTextLength
 	// maxValues is checked before decoding: two bytes of request can become a
 	// hundred of memory.
 	maxValues = 100_000
@@ -38,6 +45,42 @@ const (
 	maxParsers        = 4
 	cachedText        = 64 * textfile.MiB
 )
+
+// checkFacts bounds what frozen text can grow into, since it is read and judged
+// outside the sandbox: a package's name is copied into each of its types, a file's
+// into each finding, and a witness needs a descriptor for each part of a name.
+func checkFacts(text string) error {
+	facts := 0
+	for line := range strings.Lines(text) {
+		switch line = strings.TrimSpace(line); {
+		case strings.HasPrefix(line, "#@") && len(line) > maxLocation:
+			return exhausted("a source position is longer than the limit of %d bytes", maxLocation)
+		case line == "" || line[0] == '#' || strings.HasPrefix(line, "//"):
+			continue
+		}
+		if facts++; facts > maxFacts {
+			return exhausted("the contract has more than the limit of %d facts", maxFacts)
+		}
+		names, _, _ := strings.Cut(line, `"`)
+		if len(names) <= maxName && strings.Count(names, ".") < maxNameParts {
+			continue
+		}
+		for name := range strings.FieldsFuncSeq(names, func(r rune) bool { return r == ' ' || r == '(' || r == ')' }) {
+			if len(name) > maxName || strings.Count(name, ".") >= maxNameParts {
+				return exhausted("the name %.100q is past the limit of %d bytes or %d parts", name, maxName, maxNameParts)
+			}
+		}
+	}
+	return nil
+}
+
+// checkReport comes before encoding, while the findings still share their names.
+func checkReport(r *api.Report) error {
+	if proto.Size(r) > maxReport {
+		return exhausted("the report is larger than the limit of %d MiB", maxReport/textfile.MiB)
+	}
+	return nil
+}
 
 // takesInput reports whether a call can carry sources.
 func takesInput(spec connect.Spec) bool {

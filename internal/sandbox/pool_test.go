@@ -34,7 +34,7 @@ func (m mishaps) Read(data []byte) (int, error) {
 	switch text := string(data[:n]); {
 	case strings.Contains(text, mishapMark+"overflow"):
 		debug.SetMaxStack(1 << 20)
-		overflow(0)
+		os.Exit(overflow(0))
 	case strings.Contains(text, mishapMark+"hang"):
 		time.Sleep(time.Hour)
 	}

@@ -20,8 +20,6 @@ type Finding struct {
 	Verdict                          api.Verdict
 }
 
-const findingFields = "f.check_id, f.digest, f.id, f.rule, f.title, f.verdict"
-
 func findingColumns(f *Finding) []any {
 	return []any{&f.CheckID, &f.Digest, &f.ID, &f.Rule, &f.Title, &f.Verdict}
 }
