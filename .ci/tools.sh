@@ -4,7 +4,27 @@
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/wirefreeze-ci
 export PATH=$tools/bin:$tools/conda/bin:$PATH
 
-if [ ! -x "$tools/conda/bin/protoc" ] && command -v micromamba >/dev/null; then
-  micromamba create --yes --quiet --prefix "$tools/conda" --channel conda-forge golangci-lint=2.12.2 'libprotobuf>=7'
+have() { command -v "$1" >/dev/null; }
+
+if have micromamba; then
+  for program in golangci-lint protoc buf shellcheck actionlint; do
+    if [ ! -x "$tools/conda/bin/$program" ]; then
+      rm -rf "$tools/conda"
+      micromamba create --yes --quiet --prefix "$tools/conda" --channel conda-forge \
+        golangci-lint=2.12.2 'libprotobuf>=7' 'buf>=1.66' shellcheck actionlint
+    fi
+  done
 fi
-command -v golangci-lint >/dev/null || GOBIN=$tools/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+have golangci-lint || GOBIN=$tools/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+have buf || GOBIN=$tools/bin go install github.com/bufbuild/buf/cmd/buf@v1.75.0
+
+debian_packages=()
+compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || debian_packages+=(postgresql)
+have chromium || debian_packages+=(chromium)
+have shellcheck || debian_packages+=(shellcheck)
+if [ ${#debian_packages[@]} -gt 0 ]; then
+  as_root=(env DEBIAN_FRONTEND=noninteractive)
+  [ "$(id -u)" = 0 ] || as_root=(sudo "${as_root[@]}")
+  "${as_root[@]}" apt-get update --quiet
+  "${as_root[@]}" apt-get install --quiet --yes --no-install-recommends "${debian_packages[@]}"
+fi
