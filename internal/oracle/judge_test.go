@@ -34,8 +34,7 @@ func (j judge) message(sent, got protoreflect.Message) error {
 	sources := j.sources(from, to)
 	for _, target := range j.reader.slots(to) {
 		source, shared := sources[target.Number()]
-		// A map's entry has a key and a value even if none was sent.
-		if !shared && got.Has(target.FieldDescriptor) && (!to.IsMapEntry() || !isZero(got.Get(target.FieldDescriptor))) {
+		if !shared && arrived(got, target.FieldDescriptor) {
 			return fmt.Errorf("%s, which the writer does not know, was filled", target.FullName())
 		}
 		if shared {
@@ -45,6 +44,12 @@ func (j judge) message(sent, got protoreflect.Message) error {
 		}
 	}
 	return nil
+}
+
+// arrived reports whether bytes must have filled a field. A map's entry has a
+// key and a value even if none was sent.
+func arrived(m protoreflect.Message, fd protoreflect.FieldDescriptor) bool {
+	return m.Has(fd) && (!m.Descriptor().IsMapEntry() || !isZero(m.Get(fd)))
 }
 
 func verdict(survived bool, sent, got any) error {
@@ -121,7 +126,7 @@ func (j judge) field(sent protoreflect.Message, source slot, got protoreflect.Me
 		return fmt.Errorf("the specification refuses %v in a required field", was)
 	}
 	if isSingleScalar(from) && isSingleScalar(to) && len(was) == 0 {
-		if got.Has(to) {
+		if arrived(got, to) {
 			return verdict(false, "nothing", is)
 		}
 		return j.defaults(from, to)

@@ -394,12 +394,14 @@ var typeMutations = []mutation{
 	})},
 	{"point a field at a copy", onField(func(a author, _ *message, f *field) { f.typ = a.copyOf(f.typ) })},
 	{"point a field at a new type", onField(func(a author, _ *message, f *field) {
-		if f.typ.kind == protoreflect.EnumKind {
+		switch f.typ.kind {
+		case protoreflect.EnumKind:
 			f.typ = a.newEnum(0).ref()
-		} else if f.typ.kind == protoreflect.MessageKind {
+		case protoreflect.MessageKind:
 			m := a.newMessage(0)
 			a.fill(m)
 			f.typ = m.ref()
+		default:
 		}
 	})},
 	{"point a field at another message", onField(func(a author, _ *message, f *field) {

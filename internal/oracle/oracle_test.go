@@ -232,8 +232,8 @@ func mustOccur() []string {
 			}
 		}
 	}
-	// The Go runtime has no MessageSet, and the others are about imports, not bytes.
-	beyond := []compat.Rule{compat.MessageSetChanged, compat.TypeOriginChanged, compat.TypeTurnedExternal}
+	// The Go runtime has no MessageSet, and the others are about imports and history, not bytes.
+	beyond := []compat.Rule{"message-set-changed", "type-origin-changed", "type-turned-external", "memory-dropped"}
 	for _, entry := range compat.Catalogue() {
 		if !slices.Contains(beyond, entry.Rule) {
 			list = append(list, "rule "+string(entry.Rule))

@@ -48,7 +48,7 @@ func trials(g goal, writer, reader peer) []trial {
 		singular := fd.Cardinality() != protoreflect.Repeated
 		if mayBeUnset || !singular && other.Cardinality == shape.Required {
 			add()
-		} else if singular && !fd.HasPresence() && other.Cardinality.Singular() {
+		} else if singular && !fd.HasPresence() {
 			add(fd.Default())
 		}
 	}

@@ -2,11 +2,13 @@ package witness_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
+	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/report"
 	"github.com/wirefreeze/wirefreeze/internal/testkit"
 )
@@ -58,6 +60,25 @@ func TestRolloutFollowsReachAndDirection(t *testing.T) {
 		}
 		if reach, rollout := report.ReachText(findings[0]), report.RolloutText(findings[0].GetRollout()); reach != test.reach || !strings.HasPrefix(rollout, test.rollout) {
 			t.Errorf("%v: reach is %q and rollout %q", test, reach, rollout)
+		}
+	}
+}
+
+func TestAZeroThatIsNotSentIsAWitness(t *testing.T) {
+	const file = `syntax = "proto3"; package shop; message Order { %s n = 1; }`
+	for _, test := range []struct {
+		was, is  string
+		encoding compat.Encoding
+		written  string
+	}{
+		{"int64", "string", compat.JSON, "# n is 0, which is not sent"},
+		{"string", "repeated string", compat.Binary, `# n is "", which is not sent`},
+	} {
+		findings := harmful(testkit.Compile(t, fmt.Sprintf(file, test.was)), testkit.Compile(t, fmt.Sprintf(file, test.is)), test.encoding)
+		if len(findings) != 1 || !slices.ContainsFunc(findings[0].GetWitnesses(), func(w *api.Witness) bool {
+			return w.GetDirection() == api.Direction_DIRECTION_OLD_TO_NEW && w.GetWritten() == test.written
+		}) {
+			t.Errorf("%v: findings are %v", test, findings)
 		}
 	}
 }
