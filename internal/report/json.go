@@ -22,6 +22,12 @@ func WriteJSON(w io.Writer, message proto.Message) error {
 		return err
 	}
 	indented.WriteByte('\n')
-	_, err = indented.WriteTo(w)
+	return writeInertJSON(w, indented.Bytes())
+}
+
+// writeInertJSON respells ##[, which GitHub's runner obeys anywhere in a line.
+// In JSON it can only be in a string, whose value stays the same.
+func writeInertJSON(w io.Writer, text []byte) error {
+	_, err := w.Write(bytes.ReplaceAll(text, []byte("##["), []byte(`#\u0023[`)))
 	return err
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -21,6 +22,18 @@ type Text struct {
 	Advice []string
 	// Summary replaces the usual last line.
 	Summary string
+	// Link is the address of the report on a service, if it has one.
+	Link string
+}
+
+func (t Text) summary(r *api.Report) string { return cmp.Or(t.Summary, Summary(r)) }
+
+// closing returns the advice and the link.
+func (t Text) closing() []string {
+	if t.Link == "" {
+		return t.Advice
+	}
+	return append(slices.Clip(t.Advice), "Report: "+t.Link)
 }
 
 var (
@@ -46,16 +59,13 @@ func (t Text) Write(w io.Writer, report *api.Report) error {
 	if afterBrief {
 		put("\n")
 	}
-	if len(t.Advice) > 0 {
-		for _, line := range t.Advice {
+	if closing := t.closing(); len(closing) > 0 {
+		for _, line := range closing {
 			put(Printable(line) + "\n")
 		}
 		put("\n")
 	}
-	if t.Summary == "" {
-		t.Summary = Summary(report)
-	}
-	put(t.paint(outcomeStyles[report.GetOutcome()], Printable(t.Summary)) + "\n")
+	put(t.paint(outcomeStyles[report.GetOutcome()], Printable(t.summary(report))) + "\n")
 	return out.Flush()
 }
 

@@ -1,0 +1,118 @@
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"io"
+	"slices"
+	"strings"
+
+	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+// CI writes the formats that CI systems read.
+type CI struct {
+	Text
+	// Version is the program's.
+	Version string
+	// Locate, if set, returns a file's path from the root of the repository. It
+	// reports false for what is no file there, such as a revision or a server.
+	Locate func(file string) (string, bool)
+}
+
+// standing is what a finding asks of the reader, from the most to the least.
+type standing uint8
+
+const (
+	failing   standing = iota // Risky or breaking, and fails the gate.
+	tolerated                 // Risky or breaking, and the policy lets it pass.
+	unfrozen                  // Safe, and fails the gate.
+	accepted
+	harmless
+)
+
+func standingOf(f *api.Finding) standing {
+	switch safe := f.GetVerdict() == api.Verdict_VERDICT_SAFE; {
+	case f.GetFails() && safe:
+		return unfrozen
+	case f.GetFails():
+		return failing
+	case f.GetAccepted():
+		return accepted
+	case safe:
+		return harmless
+	}
+	return tolerated
+}
+
+// byStanding puts what fails a build before what does not, so that a format
+// with a limit never drops the reason for a failure.
+func byStanding(r *api.Report) []*api.Finding {
+	findings := slices.Clone(r.GetFindings())
+	slices.SortStableFunc(findings, func(a, b *api.Finding) int { return cmp.Compare(standingOf(a), standingOf(b)) })
+	return findings
+}
+
+var standingNotes = [...]string{tolerated: ", allowed by policy", unfrozen: ", not frozen", accepted: ", accepted", harmless: ""}
+
+// levelText returns, for one, "breaking, accepted".
+func levelText(f *api.Finding) string {
+	return VerdictName(f.GetVerdict()) + standingNotes[standingOf(f)]
+}
+
+// place returns a finding's position, and whether it is in the repository.
+func (c CI) place(f *api.Finding) (shape.Pos, bool) {
+	pos := PosOf(f)
+	if pos.File != "" && c.Locate != nil {
+		if path, ok := c.Locate(pos.File); ok {
+			pos.File = path
+			return pos, true
+		}
+	}
+	return pos, false
+}
+
+// shortened is Printable for formats with a size limit, which one long default
+// value could otherwise use up.
+func shortened(text string) string {
+	const most = 1000
+	if text = Printable(text); len(text) > most {
+		return strings.ToValidUTF8(text[:most], "") + "..."
+	}
+	return text
+}
+
+// explanation returns all there is to say about a finding, as plain lines.
+func explanation(f *api.Finding) string {
+	lines := []string{shortened(f.GetTitle()) + "."}
+	for _, r := range rowsOf(f) {
+		label := r.label + ": "
+		for _, line := range r.lines {
+			lines = append(lines, label+shortened(line))
+			label = strings.Repeat(" ", len(label))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// conclusion returns the summary and the advice, as plain lines.
+func (c CI) conclusion(r *api.Report) string {
+	lines := append([]string{c.summary(r)}, c.closing()...)
+	for i, line := range lines {
+		lines[i] = Printable(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func writeDocument(w io.Writer, document any) error {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(document); err != nil {
+		return err
+	}
+	return writeInertJSON(w, text.Bytes())
+}
