@@ -66,6 +66,10 @@ func OpenSQLite(ctx context.Context, dir string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	// When two processes switch a new file to WAL, SQLite refuses one without waiting.
+	for tries := 0; tries < 10 && IsUnavailable(writers.PingContext(ctx)); tries++ {
+		time.Sleep(100 * time.Millisecond)
+	}
 	return start(ctx, goose.DialectSQLite3, pool(readers, 8), pool(writers, 1))
 }
 
