@@ -21,6 +21,8 @@ have buf || GOBIN=$tools/bin go install github.com/bufbuild/buf/cmd/buf@v1.75.0
 debian_packages=()
 compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || debian_packages+=(postgresql)
 have chromium || debian_packages+=(chromium)
+have jq || debian_packages+=(jq)
+have curl || debian_packages+=(curl)
 have shellcheck || debian_packages+=(shellcheck)
 if [ ${#debian_packages[@]} -gt 0 ]; then
   as_root=(env DEBIAN_FRONTEND=noninteractive)

@@ -35,21 +35,24 @@ func (f *flags) freezeLine(inputs []string) []string {
 	if f.frozen != "" {
 		words = append(words, "--frozen", f.frozen)
 	}
+	if f.base != nil {
+		words = append(words, "--base", *f.base)
+	}
 	return words
 }
 
-// freezeAdvice gives the command that records the report's changes.
-func freezeAdvice(command []string, r *api.Report) []string {
+// freezeAdvice gives the command that records the changes.
+func freezeAdvice(command []string, findings []*api.Finding) []string {
 	const mostListed = 20
 	var accept []string
-	for _, f := range r.GetFindings() {
-		if f.GetVerdict() != api.Verdict_VERDICT_SAFE {
+	for _, f := range findings {
+		if f.GetVerdict() != api.Verdict_VERDICT_SAFE && !f.GetAccepted() {
 			accept = append(accept, "--accept", f.GetId())
 		}
 	}
 	intro := "If these changes are intended, record them with a reason:"
 	switch count := len(accept) / 2; {
-	case len(r.GetFindings()) == 0:
+	case len(findings) == 0:
 		return nil
 	case count == 0:
 		return []string{"What is not frozen is not protected. Record it with:", "  " + shellLine(command)}

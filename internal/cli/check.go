@@ -7,30 +7,29 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
-	"github.com/wirefreeze/wirefreeze/internal/config"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
 	"github.com/wirefreeze/wirefreeze/internal/load"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/report"
-	"github.com/wirefreeze/wirefreeze/internal/shape"
 	"github.com/wirefreeze/wirefreeze/internal/source"
 )
 
 func (a *app) checkCommand() *cobra.Command {
 	var f flags
 	cmd := &cobra.Command{
-		Use:   "check [PATH...]",
+		Use:   "check [INPUT...]",
 		Short: "Compare the sources with the frozen contract",
 		Long: `Compare the sources with the frozen contract. Any difference fails, additions too:
 what is not frozen is not protected. Nothing is written.
 
 Without paths, the sources are the roots in wirefreeze.yaml, else the modules in
 buf.yaml, else the .proto files under the current folder.
+
+` + inputHelp + `
 
 With --server and --contract, the service judges them against its own contract and
 policy. There, safe changes pass by default.`,
@@ -47,41 +46,61 @@ policy. There, safe changes pass by default.`,
 	f.forReport(cmd)
 	f.forGate(cmd, gate.FailOnAny)
 	f.forFrozen(cmd)
+	f.forBase(cmd, "also judge against the frozen contract at the merge base with this git `REF`")
 	f.remote.forLine(cmd)
 	return cmd
 }
 
 func (a *app) check(ctx context.Context, f *flags, inputs []string) error {
-	settings, err := f.settings()
+	p, err := a.project(f)
 	if err != nil {
 		return err
 	}
-	current, err := a.loadCurrent(ctx, settings, inputs)
+	current, err := p.loadCurrent(ctx, inputs)
 	if err != nil {
 		return err
 	}
-	folder, err := lockfile.Open(ctx, settings.Frozen)
+	folder, err := lockfile.Open(ctx, p.Config.Frozen)
 	if err != nil {
 		return err
 	}
-	if !folder.Exists() {
-		if dir, ok := projectAbove(settings.Frozen); ok {
-			return fmt.Errorf("%s: no frozen contract here, but %s has one; run wirefreeze in that folder", settings.Frozen, dir)
-		}
-		return fmt.Errorf("%s: no frozen contract here; create it with: %s", settings.Frozen, shellLine(f.freezeLine(inputs)))
+	base, err := p.base(ctx)
+	if err != nil {
+		return err
 	}
+	if !folder.Exists() && (base == nil || base.Empty()) {
+		return f.noContract(p.Config.Frozen, inputs)
+	}
+	p.Config.Policy.FailOn = cmp.Or(p.Config.Policy.FailOn, gate.FailOnAny)
+	if base != nil {
+		return a.checkWithBase(p, inputs, base, folder, current)
+	}
+	current = load.Beside(current, folder.Contract)
 	scope, err := f.scope(folder.Contract, current)
 	if err != nil {
 		return err
 	}
-	settings.Policy.FailOn = cmp.Or(settings.Policy.FailOn, gate.FailOnAny)
 	result := compat.Compare(folder.Contract, current, scope)
-	r := report.Build(result, settings.Policy.Apply(result.Findings), f.witnessLimit())
-	text := report.Text{Advice: freezeAdvice(f.freezeLine(inputs), r)}
+	r := report.Build(result, p.Config.Policy.Apply(result.Findings), f.witnessLimit())
+	text := report.Text{Advice: freezeAdvice(f.freezeLine(inputs), r.GetFindings())}
 	if len(r.GetFindings()) == 0 {
-		text.Summary = "Passed: the sources match the frozen contract (" + report.Census(current, scope) + ")."
+		text.Summary = "Passed: " + matches(inputs) + " the frozen contract (" + report.Census(current, scope) + ")."
 	}
 	return a.conclude(f, r, text)
+}
+
+func matches(inputs []string) string {
+	if len(inputs) == 1 && load.IsRemote(inputs[0]) {
+		return inputs[0] + " matches"
+	}
+	return "the sources match"
+}
+
+func (f *flags) noContract(frozen string, inputs []string) error {
+	if dir, ok := projectAbove(frozen); ok {
+		return fmt.Errorf("%s: no frozen contract here, but %s has one; run wirefreeze in that folder", frozen, dir)
+	}
+	return fmt.Errorf("%s: no frozen contract here; create it with: %s", frozen, shellLine(f.freezeLine(inputs)))
 }
 
 // projectAbove returns the nearest folder above the working one, and in the
@@ -97,21 +116,4 @@ func projectAbove(frozen string) (string, bool) {
 		}
 	}
 	return "", false
-}
-
-// loadCurrent loads what is to be held against the frozen contract, which that
-// contract itself would always pass.
-func (a *app) loadCurrent(ctx context.Context, settings config.Config, inputs []string) (*shape.Contract, error) {
-	loader := load.Loader{Config: settings}
-	if i := slices.IndexFunc(inputs, loader.IsOwnFrozen); i >= 0 {
-		return nil, fmt.Errorf("%s: this is the frozen contract itself; name the sources instead, or no path at all", inputs[i])
-	}
-	return a.load(ctx, settings, inputs...)
-}
-
-func (a *app) load(ctx context.Context, settings config.Config, inputs ...string) (*shape.Contract, error) {
-	progress := newProgress(a.stderr)
-	defer progress.clear()
-	loader := load.Loader{Config: settings, Progress: progress.update}
-	return loader.Load(ctx, inputs...)
 }

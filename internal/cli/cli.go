@@ -86,7 +86,7 @@ Exit codes:
 		},
 	}
 	root.SetFlagErrorFunc(usageError)
-	addGroup(root, "Commands:", a.freezeCommand(), a.checkCommand(), a.diffCommand(), a.showCommand(), a.explainCommand())
+	addGroup(root, "Commands:", a.freezeCommand(), a.checkCommand(), a.diffCommand(), a.showCommand(), a.exportCommand(), a.explainCommand())
 	addGroup(root, "With a service:", a.serveCommand(), a.approveCommand(), a.logCommand(), a.policyCommand(), a.tokenCommand(),
 		a.backupCommand(), a.parserCommand())
 	return root

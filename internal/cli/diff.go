@@ -7,6 +7,7 @@ import (
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
+	"github.com/wirefreeze/wirefreeze/internal/load"
 	"github.com/wirefreeze/wirefreeze/internal/report"
 )
 
@@ -18,7 +19,7 @@ func (a *app) diffCommand() *cobra.Command {
 		Long: `Compare any two inputs. Risky and breaking changes fail.
 
 ` + inputHelp,
-		Example: "  wirefreeze diff v1/proto v2/proto -I third_party",
+		Example: "  wirefreeze diff v1/proto v2/proto -I third_party\n  wirefreeze diff git:v1.4.0 .",
 		Args:    arguments(2, 2),
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.diff(cmd.Context(), &f, args[0], args[1]) },
 	}
@@ -28,25 +29,31 @@ func (a *app) diffCommand() *cobra.Command {
 	return cmd
 }
 
-const inputHelp = `An input is a .proto file, a folder of sources, a frozen file or a frozen folder.`
+const inputHelp = `An input is one of:
+  a .proto file or a folder of sources
+  a frozen file or a frozen folder
+  a descriptor set or buf image: .binpb, .pb or .json, with or without .gz
+  git:REF or git:REF:DIR, a revision, read without a checkout
+  grpc://HOST:PORT or grpcs://HOST:PORT, a running server with reflection`
 
 func (a *app) diff(ctx context.Context, f *flags, oldInput, newInput string) error {
-	settings, err := f.settings()
+	p, err := a.project(f)
 	if err != nil {
 		return err
 	}
-	before, err := a.load(ctx, settings, oldInput)
+	before, err := p.load(ctx, oldInput)
 	if err != nil {
 		return err
 	}
-	after, err := a.load(ctx, settings, newInput)
+	after, err := p.load(ctx, newInput)
 	if err != nil {
 		return err
 	}
+	before, after = load.Pair(before, after)
 	scope, err := f.scope(before, after)
 	if err != nil {
 		return err
 	}
 	result := compat.Compare(before, after, scope)
-	return a.conclude(f, report.Build(result, settings.Policy.Apply(result.Findings), f.witnessLimit()), report.Text{})
+	return a.conclude(f, report.Build(result, p.Config.Policy.Apply(result.Findings), f.witnessLimit()), report.Text{})
 }

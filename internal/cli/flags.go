@@ -22,6 +22,9 @@ type flags struct {
 	packages         shape.Patterns
 	terms            gate.Terms
 	frozen           string
+	headers          []string
+	// base is nil without --base.
+	base *string
 	output
 	remote remote
 }
@@ -55,12 +58,18 @@ func complete(cmd *cobra.Command, flag string, values ...string) {
 	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
 }
 
+// forSources is forInputs with a choice of packages.
 func (f *flags) forSources(cmd *cobra.Command) {
+	f.forInputs(cmd)
+	cmd.Flags().Var(patternFlag(&f.packages), "package", "consider only matching packages, as in 'shop.*' (repeatable)")
+}
+
+func (f *flags) forInputs(cmd *cobra.Command) {
 	set := cmd.Flags()
 	set.StringArrayVarP(&f.include, "include", "I", nil, "look for imports in `DIR` too (repeatable)")
 	set.StringArrayVar(&f.exclude, "exclude", nil, "leave out files and folders that match `GLOB`; they can still be imported (repeatable)")
 	set.Var(patternFlag(&f.external), "external", "freeze matching types from absent imports by name alone, as in 'xds.*' (repeatable)")
-	set.Var(patternFlag(&f.packages), "package", "consider only matching packages, as in 'shop.*' (repeatable)")
+	set.StringArrayVarP(&f.headers, "header", "H", nil, "send `'NAME: VALUE'` to a server that is an input (repeatable)")
 	_ = cmd.MarkFlagDirname("include")
 }
 
@@ -91,6 +100,15 @@ func (f *flags) forFrozen(cmd *cobra.Command) {
 		return nil
 	}}, "frozen", "keep the frozen contract in DIR (default frozen)")
 	_ = cmd.MarkFlagDirname("frozen")
+}
+
+func (f *flags) forBase(cmd *cobra.Command, usage string) {
+	cmd.Flags().Var(parsedFlag{"REF", func(ref string) error {
+		if f.base = &ref; ref == "" {
+			return errors.New("name a branch or a commit") // An unset CI variable must not switch the check off.
+		}
+		return nil
+	}}, "base", usage)
 }
 
 // settings lays the flags over wirefreeze.yaml: lists add to the file's, and

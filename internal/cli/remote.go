@@ -10,13 +10,16 @@ import (
 	"strings"
 	"time"
 
+	"connectrpc.com/connect/v2"
 	"connectrpc.com/connect/v2/connectproto"
 	"github.com/spf13/cobra"
 
 	"github.com/wirefreeze/wirefreeze/internal/client"
 	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/load"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/report"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
 	"github.com/wirefreeze/wirefreeze/server"
 )
 
@@ -90,24 +93,44 @@ func (r *remote) words() []string {
 
 // upload returns the inputs as the service gets them: the shape and its
 // positions, and nothing else of the sources.
-func (a *app) upload(ctx context.Context, f *flags, inputs []string) (*client.Client, string, error) {
+func (a *app) upload(ctx context.Context, f *flags, from int64, inputs []string) (*client.Client, string, error) {
 	service, err := f.remote.dialContract()
 	if err != nil {
 		return nil, "", err
 	}
-	settings, err := f.settings()
+	p, err := a.project(f)
 	if err != nil {
 		return nil, "", err
 	}
-	current, err := a.load(ctx, settings, inputs...)
+	current, err := p.load(ctx, inputs...)
 	if err != nil {
 		return nil, "", err
+	}
+	if current.Partial {
+		head, err := f.remote.head(ctx, service, from)
+		if err != nil {
+			return nil, "", err
+		}
+		current = load.Beside(current, head)
 	}
 	return service, lockfile.FormatLocated(current), nil
 }
 
+// head returns the contract that an upload will be judged against, which for a
+// new line is where it starts from.
+func (r *remote) head(ctx context.Context, service *client.Client, from int64) (*shape.Contract, error) {
+	for _, request := range []*api.GetRevisionRequest{{Contract: r.contract, Line: r.line}, {Contract: r.contract, Number: from}} {
+		if reply, err := client.Call(ctx, service, service.GetRevision, request); err == nil {
+			return lockfile.Parse(fmt.Sprint("revision ", reply.GetRevision().GetNumber()), reply.GetFrozenText())
+		} else if connect.CodeOf(err) != connect.CodeNotFound {
+			return nil, err
+		}
+	}
+	return shape.NewContract(), nil
+}
+
 func (a *app) checkRemotely(ctx context.Context, f *flags, inputs []string) error {
-	service, text, err := a.upload(ctx, f, inputs)
+	service, text, err := a.upload(ctx, f, 0, inputs)
 	if err != nil {
 		return err
 	}
@@ -121,7 +144,7 @@ func (a *app) checkRemotely(ctx context.Context, f *flags, inputs []string) erro
 }
 
 func (a *app) freezeRemotely(ctx context.Context, f *flags, from int64, inputs []string) error {
-	service, text, err := a.upload(ctx, f, inputs)
+	service, text, err := a.upload(ctx, f, from, inputs)
 	if err != nil {
 		return err
 	}
@@ -179,9 +202,5 @@ func (a *app) concludeRemotely(f *flags, r *api.Report, address, summary string)
 			"  " + shellLine(slices.Concat([]string{"wirefreeze", "approve"}, ids, f.remote.words())) + ` --reason "WHY"`, "",
 		}
 	}
-	link := "Report: " + address
-	if f.format != formatText {
-		_, _ = fmt.Fprintln(a.stderr, report.Printable(link))
-	}
-	return a.conclude(f, r, report.Text{Advice: append(advice, link), Summary: summary})
+	return a.conclude(f, r, report.Text{Advice: advice, Summary: summary, Link: address})
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wirefreeze/wirefreeze/internal/load"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
@@ -17,14 +18,15 @@ func (a *app) showCommand() *cobra.Command {
 		Short: "Print an input's wire shape as frozen text",
 		Long:  "Print an input's wire shape as frozen text; without one, that of the sources.\n\n" + inputHelp,
 		RunE: func(cmd *cobra.Command, inputs []string) error {
-			settings, err := f.settings()
+			p, err := a.project(&f)
 			if err != nil {
 				return err
 			}
-			contract, err := a.load(cmd.Context(), settings, inputs...)
+			contract, err := p.load(cmd.Context(), inputs...)
 			if err != nil {
 				return err
 			}
+			contract = load.Beside(contract, shape.NewContract())
 			scope, err := f.scope(contract)
 			if err != nil {
 				return err

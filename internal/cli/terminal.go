@@ -56,17 +56,19 @@ func (s *sourceLines) line(pos shape.Pos) (string, bool) {
 // progress keeps one line up to date on a terminal, once work has taken long
 // enough for somebody to wonder.
 type progress struct {
-	out   io.Writer
-	mu    sync.Mutex
-	next  time.Time
-	shown bool
+	out io.Writer
+	// format takes how many are done, and of how many.
+	format string
+	mu     sync.Mutex
+	next   time.Time
+	shown  bool
 }
 
-func newProgress(out io.Writer) *progress {
+func newProgress(out io.Writer, format string) *progress {
 	if !isTerminal(out) {
 		out = io.Discard
 	}
-	return &progress{out: out, next: time.Now().Add(400 * time.Millisecond)}
+	return &progress{out: out, format: format, next: time.Now().Add(400 * time.Millisecond)}
 }
 
 func (p *progress) update(done, total int) {
@@ -74,7 +76,7 @@ func (p *progress) update(done, total int) {
 	defer p.mu.Unlock()
 	if now := time.Now(); now.After(p.next) {
 		p.next, p.shown = now.Add(100*time.Millisecond), true
-		_, _ = fmt.Fprintf(p.out, "\r\x1b[KReading sources: %d of %d files", done, total)
+		_, _ = fmt.Fprintf(p.out, "\r\x1b[K"+p.format, done, total)
 	}
 }
 

@@ -36,7 +36,9 @@ type Finding struct {
 
 	// oldPackage differs from Package for a type that moved.
 	oldPackage shape.Name
-	links      []link
+	// takesNumber is set if one of the aspects is NumberReused.
+	takesNumber bool
+	links       []link
 	// rename is set on the finding that reports the pair's new name.
 	rename *pair
 }
@@ -57,6 +59,15 @@ type Site struct {
 	OldMate, NewMate   *shape.Field
 	OldEnum, NewEnum   *shape.Enum
 	OldValue, NewValue *shape.Value
+}
+
+// ReusesNumber reports whether the finding gives a number a second meaning: it
+// takes one that was used before, or puts another name and an incompatible type
+// under one.
+func (f *Finding) ReusesNumber() bool {
+	was, is := f.Site.OldField, f.Site.NewField
+	return f.takesNumber || f.Site.OldEnum == nil && was != nil && is != nil &&
+		was.Number == is.Number && was.Name != is.Name && f.Impact.On(Binary) == Breaking
 }
 
 // Use is a field on both sides.
@@ -93,7 +104,7 @@ func (f *Finding) describe(aspects ...aspect) bool {
 	f.Rule = aspects[0].rule
 	var titles, effects, remedies []string
 	for _, a := range aspects {
-		f.Impact = f.Impact.and(a.impact)
+		f.Impact, f.takesNumber = f.Impact.and(a.impact), f.takesNumber || a.rule == NumberReused
 		titles, effects, remedies = appendNew(titles, a.title), appendNew(effects, a.effect), appendNew(remedies, a.remedy)
 		if a.link.pair != nil {
 			f.links = append(f.links, a.link)

@@ -94,29 +94,17 @@ func (m *matching) candidates() map[shape.Name]*shape.Memory {
 // settle keeps each candidate for as much as no live element, and no candidate
 // before it, holds.
 func (m *matching) settle(name shape.Name, memory *shape.Memory) {
-	held := newHeld()
-	if is := m.new.Messages[name]; is != nil {
-		for i := range is.Fields {
-			held.claim(is.Fields[i].Number, is.Fields[i].Spellings(), &shape.Except{})
-		}
-	}
+	byFields, byValues := liveHoldings(m.new, name)
 	var fields []shape.RetiredField
 	for _, f := range memory.Fields {
 		f.Oneof, f.Type.Name = 0, m.currentName(f.Type.Name)
-		if held.claim(f.Number, f.Spellings(), &f.Except) {
+		if byFields.claim(f.Number, f.Spellings(), &f.Except) {
 			fields = append(fields, f)
-		}
-	}
-
-	held = newHeld()
-	if is := m.new.Enums[name]; is != nil {
-		for i := range is.Values {
-			held.claim(is.Values[i].Number, is.Values[i].Spellings(), &shape.Except{})
 		}
 	}
 	var values []shape.RetiredValue
 	for _, v := range memory.Values {
-		if held.claim(v.Number, v.Spellings(), &v.Except) {
+		if byValues.claim(v.Number, v.Spellings(), &v.Except) {
 			values = append(values, v)
 		}
 	}
@@ -130,6 +118,22 @@ type held struct {
 }
 
 func newHeld() held { return held{map[int32]bool{}, map[string]bool{}} }
+
+// liveHoldings returns what a type's fields hold, and what its values hold.
+func liveHoldings(c *shape.Contract, name shape.Name) (fields, values held) {
+	fields, values = newHeld(), newHeld()
+	if m := c.Messages[name]; m != nil {
+		for i := range m.Fields {
+			fields.claim(m.Fields[i].Number, m.Fields[i].Spellings(), &shape.Except{})
+		}
+	}
+	if e := c.Enums[name]; e != nil {
+		for i := range e.Values {
+			values.claim(e.Values[i].Number, e.Values[i].Spellings(), &shape.Except{})
+		}
+	}
+	return fields, values
+}
 
 // claim takes what is free and not excepted, adds the rest to except, and
 // reports whether it took anything.

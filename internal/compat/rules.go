@@ -39,6 +39,7 @@ const (
 	NameReused            Rule = "name-reused"
 	ReservationAdded      Rule = "reservation-added"
 	ReservationDropped    Rule = "reservation-dropped"
+	MemoryDropped         Rule = "memory-dropped"
 	ExtensionRangeChanged Rule = "extension-range-changed"
 
 	TypeAdded          Rule = "type-added"
@@ -122,6 +123,8 @@ var catalogue = []RuleDoc{
 		"Safe."},
 	{ReservationDropped, "Numbers or names are no longer reserved.",
 		"Risky, for numbers in binary and for names in JSON: nothing in the source stops their reuse."},
+	{MemoryDropped, "A retired number, name or rpc is gone from the frozen files.",
+		"Risky: its reuse would go unnoticed. Only `check --base` can see this, and it cannot be accepted."},
 	{ExtensionRangeChanged, "A message's extension ranges changed.",
 		"Growing is safe. Shrinking is risky unless the numbers are reserved, since extensions in other repositories may hold them."},
 

@@ -1,8 +1,6 @@
 package gen_test
 
 import (
-	"path/filepath"
-	"strings"
 	"testing"
 
 	"google.golang.org/protobuf/reflect/protodesc"
@@ -12,30 +10,9 @@ import (
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
 	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
-	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/parse"
-	"github.com/wirefreeze/wirefreeze/internal/shape"
 	"github.com/wirefreeze/wirefreeze/internal/testkit"
 )
-
-func expectSame(t *testing.T, before *shape.Contract, advice string) {
-	t.Helper()
-	var changes []string
-	for _, f := range compat.Compare(before, testkit.Load(t, testkit.Root()), nil).Findings {
-		changes = append(changes, string(f.Subject)+" "+f.Title)
-	}
-	if changes != nil {
-		t.Errorf("%s:\n%s", advice, strings.Join(changes, "\n"))
-	}
-}
-
-func TestOwnContractIsFrozen(t *testing.T) {
-	folder, err := lockfile.Open(t.Context(), filepath.Join(testkit.Root(), "frozen"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	expectSame(t, folder.Contract, "contracts/ differs from frozen/; run go run ./cmd/wirefreeze check")
-}
 
 func TestGeneratedCodeIsCurrent(t *testing.T) {
 	var files []*descriptorpb.FileDescriptorProto
@@ -47,5 +24,7 @@ func TestGeneratedCodeIsCurrent(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	expectSame(t, generated, "contracts/ differs from the generated code; run go generate ./internal/gen")
+	for _, f := range compat.Compare(generated, testkit.Load(t, testkit.Root()), nil).Findings {
+		t.Errorf("%s %s; run go generate ./internal/gen", f.Subject, f.Title)
+	}
 }

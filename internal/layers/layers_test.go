@@ -15,11 +15,11 @@ const module = "github.com/wirefreeze/wirefreeze"
 // A package may import only packages of lower layers.
 var layers = [][]string{
 	{"internal/shape", "internal/textfile", "internal/parallel", "internal/memo", "internal/gen", "internal/gen/wirefreeze/v1", "internal/layers", "internal/oracle"},
-	{"internal/gen/wirefreeze/v1/wirefreezev1connect", "internal/compat", "internal/lockfile", "internal/parse", "internal/rebuild", "internal/yamlfile"},
+	{"internal/gen/wirefreeze/v1/wirefreezev1connect", "internal/compat", "internal/lockfile", "internal/parse", "internal/rebuild", "internal/yamlfile", "internal/reflection"},
 	{"internal/gate", "internal/source", "internal/witness", "internal/store", "internal/client"},
-	{"internal/config", "internal/report"},
-	{"internal/load", "internal/page"},
-	{"internal/sandbox"},
+	{"internal/config", "internal/git", "internal/report"},
+	{"internal/load", "internal/page", "internal/export"},
+	{"internal/sandbox", "internal/history", ""},
 	{"server"},
 	{"internal/cli"},
 	{"cmd/wirefreeze"},

@@ -3,6 +3,7 @@ package load
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,7 +15,9 @@ import (
 
 	"github.com/wirefreeze/wirefreeze/internal/config"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
+	"github.com/wirefreeze/wirefreeze/internal/memo"
 	"github.com/wirefreeze/wirefreeze/internal/parse"
+	"github.com/wirefreeze/wirefreeze/internal/reflection"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 	"github.com/wirefreeze/wirefreeze/internal/source"
 	"github.com/wirefreeze/wirefreeze/internal/textfile"
@@ -27,12 +30,34 @@ type Loader struct {
 	// Progress is as for parse.Sources.
 	Progress func(done, total int)
 	// Reduce stands in for ReduceFile if it is set, as a cache does.
-	Reduce func(name string, data []byte) (*parse.File, error)
+	Reduce Reducer
+	// Headers go to a server that is an input, each as "Name: value".
+	Headers []string
 }
 
-// ReduceFile parses the bytes of one .proto file.
+// Reducer turns the bytes of one .proto file into its facts. It is called from
+// several goroutines at once.
+type Reducer func(name string, data []byte) (*parse.File, error)
+
+// ReduceFile is the Reducer that parses.
 func ReduceFile(name string, data []byte) (*parse.File, error) {
 	return parse.Text(name, textfile.Decode(data))
+}
+
+// Remembering returns a Reducer that keeps in memory what another returned, for
+// up to capacity bytes of source.
+func Remembering(reduce Reducer, capacity int) Reducer {
+	type key struct {
+		name    string
+		content [sha256.Size]byte
+	}
+	files := memo.New[key, *parse.File](capacity)
+	return func(name string, data []byte) (*parse.File, error) {
+		return files.Get(key{name, sha256.Sum256(data)}, func() (*parse.File, int, error) {
+			file, err := reduce(name, data)
+			return file, len(name) + len(data), err
+		})
+	}
 }
 
 // Load returns the contract that the inputs make up together; with none, the
@@ -47,12 +72,12 @@ func (l *Loader) Load(ctx context.Context, inputs ...string) (*shape.Contract, e
 
 // LoadSnapshot is Load for all the sources in a snapshot. It reads no disk.
 func (l *Loader) LoadSnapshot(ctx context.Context, files *source.Snapshot) (*shape.Contract, error) {
-	contract, err := l.sources(ctx, files, l.Config)
+	contract, err := l.sources(ctx, files, "", l.Config)
 	return l.nonEmpty(nil, contract, err)
 }
 
 func (l *Loader) nonEmpty(inputs []string, contract *shape.Contract, err error) (*shape.Contract, error) {
-	if err == nil && contract.Empty() {
+	if err == nil && Beside(contract, shape.NewContract()).Empty() {
 		if inputs = l.paths(inputs); len(inputs) == 0 {
 			inputs = []string{"."}
 		}
@@ -69,18 +94,64 @@ func (l *Loader) paths(inputs []string) []string {
 }
 
 func (l *Loader) load(ctx context.Context, inputs []string) (*shape.Contract, error) {
+	switch i := slices.IndexFunc(inputs, IsRemote); {
+	case i < 0:
+		return l.local(ctx, l.Disk, "", inputs)
+	case len(inputs) > 1:
+		return nil, fmt.Errorf("%s: a revision or a server must be the only input", inputs[i])
+	case reflection.IsAddress(inputs[0]):
+		return l.server(ctx, inputs[0])
+	}
+	return l.revision(ctx, inputs[0])
+}
+
+// IsRemote reports whether an input is a git revision or a server, and no path.
+func IsRemote(input string) bool {
+	return strings.HasPrefix(input, gitPrefix) || reflection.IsAddress(input)
+}
+
+// local loads paths. The label goes before each file's name in positions.
+func (l *Loader) local(ctx context.Context, files source.FileSystem, label string, inputs []string) (*shape.Contract, error) {
 	settings := l.Config
-	settings.Paths = l.paths(inputs)
-	if len(inputs) == 1 {
-		if contract, err := l.frozen(ctx, inputs[0]); contract != nil || err != nil {
-			return contract, err
-		}
-		var err error
-		if settings, err = withOwnSettings(l.Disk, inputs[0], settings); err != nil {
+	if settings.Paths = l.paths(inputs); len(inputs) != 1 {
+		return l.sources(ctx, files, label, settings)
+	}
+	input := inputs[0]
+	info, err := files.Stat(input)
+	_, onDisk := files.(source.Disk)
+	isFile := err != nil || !info.IsDir()
+	switch {
+	case isFile && hasExtension(input, lockfile.Extension):
+		data, err := files.ReadFile(input, lockfile.MaxFileSize)
+		if err != nil {
 			return nil, err
 		}
+		return lockfile.Parse(label+input, textfile.Decode(data))
+	case isFile && hasExtension(strings.TrimSuffix(strings.ToLower(input), ".gz"), descriptorExtensions...):
+		data, err := files.ReadFile(input, MaxDescriptorSetSize)
+		if err != nil {
+			return nil, err
+		}
+		return l.LoadDescriptorSet(ctx, label+input, data)
+	case isFrozenFolder(files, input) && onDisk:
+		folder, err := lockfile.Open(ctx, l.Disk.Path(input)) // It may have a freeze that was cut short.
+		if err != nil {
+			return nil, err
+		}
+		return folder.Contract, nil
+	case isFrozenFolder(files, input):
+		return readFrozenFolder(ctx, files, label, input)
 	}
-	return l.sources(ctx, l.Disk, settings)
+	if settings, err = withOwnSettings(files, input, settings); err != nil {
+		return nil, err
+	}
+	return l.sources(ctx, files, label, settings)
+}
+
+var descriptorExtensions = []string{".binpb", ".pb", ".bin", ".desc", ".protoset", ".json"}
+
+func hasExtension(name string, extensions ...string) bool {
+	return slices.Contains(extensions, strings.ToLower(path.Ext(name)))
 }
 
 // withOwnSettings lets a folder that is a project of its own, such as another
@@ -110,55 +181,55 @@ func (l *Loader) IsOwnFrozen(input string) bool {
 	folder := input
 	if path.Ext(input) == lockfile.Extension {
 		folder = filepath.Dir(input)
-	} else if !l.isFrozenFolder(input) {
+	} else if !isFrozenFolder(l.Disk, input) {
 		return false
 	}
 	return l.Disk.Identity(folder) == l.Disk.Identity(l.Config.Frozen)
 }
 
-func (l *Loader) isFrozenFolder(input string) bool {
-	entries, _ := l.Disk.ReadDir(input) // Looking for sources there will report the error.
-	hasFrozen := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return path.Ext(e.Name()) == lockfile.Extension })
+func isFrozenFolder(files source.FileSystem, input string) bool {
+	entries, _ := files.ReadDir(input) // Looking for sources there will report the error.
 	hasSources := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return source.IsProto(e.Name()) })
-	return hasFrozen && !hasSources && l.Disk.Identity(input) != l.Disk.Identity(".")
+	return len(frozenFiles(files, input)) > 0 && !hasSources && files.Identity(input) != files.Identity(".")
 }
 
-// frozen returns nil if the input is not a frozen file or folder.
-func (l *Loader) frozen(ctx context.Context, input string) (*shape.Contract, error) {
-	info, err := l.Disk.Stat(input)
-	switch {
-	case path.Ext(input) == lockfile.Extension && (err != nil || !info.IsDir()):
-		text, err := textfile.Read(l.Disk.Path(input), lockfile.MaxFileSize)
-		if err != nil {
-			return nil, err
+func frozenFiles(files source.FileSystem, dir string) (names []string) {
+	entries, _ := files.ReadDir(dir)
+	for _, entry := range entries {
+		if lockfile.IsFileName(entry.Name()) {
+			names = append(names, path.Join(dir, entry.Name()))
 		}
-		return lockfile.Parse(input, text)
-	case l.isFrozenFolder(input):
-		folder, err := lockfile.Open(ctx, l.Disk.Path(input))
-		if err != nil {
-			return nil, err
-		}
-		return folder.Contract, nil
 	}
-	return nil, nil
+	return names
 }
 
-func (l *Loader) sources(ctx context.Context, files source.FileSystem, settings config.Config) (*shape.Contract, error) {
+func readFrozenFolder(ctx context.Context, files source.FileSystem, label, dir string) (*shape.Contract, error) {
+	return lockfile.ReadFiles(ctx, frozenFiles(files, dir), func(name string) (string, []byte, error) {
+		data, err := files.ReadFile(name, lockfile.MaxFileSize)
+		return label + name, data, err
+	})
+}
+
+func (l *Loader) sources(ctx context.Context, files source.FileSystem, label string, settings config.Config) (*shape.Contract, error) {
 	tree, err := source.Find(ctx, files, settings.Selection)
 	if err != nil {
 		return nil, err
 	}
+	reduce := l.Reduce
+	if reduce == nil {
+		reduce = ReduceFile
+	}
 	sources := parse.Sources{
-		Inputs: tree.Inputs, Locate: tree.Locate, External: settings.External, Progress: l.Progress,
+		Inputs: tree.Inputs, External: settings.External, Progress: l.Progress,
+		Locate: func(from, importPath string) (string, bool) {
+			return tree.Locate(strings.TrimPrefix(from, label), importPath)
+		},
 		Load: func(name string) (*parse.File, error) {
 			data, err := files.ReadFile(name, parse.MaxFileSize)
 			if err != nil {
 				return nil, err
 			}
-			if l.Reduce != nil {
-				return l.Reduce(name, data)
-			}
-			return ReduceFile(name, data)
+			return reduce(label+name, data)
 		},
 	}
 	contract, err := parse.Compile(ctx, sources)

@@ -30,6 +30,10 @@ type Folder struct {
 	Contract *shape.Contract
 	// files maps each package to the name of its file.
 	files map[shape.Name]string
+	// texts and spares are set by Salvage: what each package's file holds, and the
+	// package of each further file.
+	texts  Texts
+	spares map[string]shape.Name
 }
 
 // Open reads the contract in a folder, and writes nothing. A folder that is
@@ -39,22 +43,12 @@ func Open(ctx context.Context, path string) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	sections, errs := parallel.Map(ctx, files, func(file string) (*section, error) {
-		text, err := textfile.Read(file, MaxFileSize)
-		if err != nil {
-			return nil, err
-		}
-		sections, err := parseSections(file, text)
-		if err != nil {
-			return nil, err
-		}
-		if len(sections) > 1 {
-			return nil, shape.Errorf(sections[1].pos, "a file in the frozen folder holds one package")
-		}
-		return sections[0], nil
+	sections, err := readSections(ctx, files, func(file string) (string, []byte, error) {
+		data, err := textfile.ReadBytes(file, MaxFileSize)
+		return file, data, err
 	})
-	if errs != nil {
-		return nil, errs[0]
+	if err != nil {
+		return nil, err
 	}
 	folder := &Folder{Path: path, files: map[shape.Name]string{}}
 	for i, s := range sections {
@@ -66,15 +60,56 @@ func Open(ctx context.Context, path string) (*Folder, error) {
 	return folder, nil
 }
 
+// FileReader returns a file's content, and the name to give it in positions.
+type FileReader func(file string) (place string, data []byte, err error)
+
+// ReadFiles is Open for a folder that is not on disk.
+func ReadFiles(ctx context.Context, files []string, read FileReader) (*shape.Contract, error) {
+	sections, err := readSections(ctx, files, read)
+	if err != nil {
+		return nil, err
+	}
+	return assemble(sections)
+}
+
+func readSections(ctx context.Context, files []string, read FileReader) ([]*section, error) {
+	sections, errs := parallel.Map(ctx, files, func(file string) (*section, error) {
+		place, data, err := read(file)
+		if err != nil {
+			return nil, err
+		}
+		sections, err := parseSections(place, textfile.Decode(data))
+		if err != nil {
+			return nil, err
+		}
+		if len(sections) > 1 {
+			return nil, shape.Errorf(sections[1].pos, "a file in the frozen folder holds one package")
+		}
+		return sections[0], nil
+	})
+	if errs != nil {
+		return nil, errs[0]
+	}
+	return sections, nil
+}
+
 // Exists reports whether the folder has any frozen file.
 func (f *Folder) Exists() bool { return len(f.files) > 0 }
 
 // Save writes the packages of next that are in scope and differ from the
 // folder's, and returns how many files that changed. It is all or nothing.
 func (f *Folder) Save(next *shape.Contract, scope shape.Scope) (int, error) {
-	before, after := Format(f.Contract), Format(next)
+	before, after := f.texts, Format(next)
+	if before == nil {
+		before = Format(f.Contract)
+	}
 	taken := map[string]bool{}
 	changes := map[string]string{}
+	for file, pkg := range f.spares {
+		if scope.Has(pkg) {
+			changes[file] = ""
+		}
+	}
 	for pkg, file := range f.files {
 		taken[strings.ToLower(file)] = true
 		if scope.Has(pkg) && after[pkg] == "" {
@@ -111,6 +146,11 @@ func freeFileName(pkg shape.Name, taken map[string]bool) string {
 	return stem + Extension
 }
 
+// IsFileName reports whether a file with this name counts in a frozen folder.
+func IsFileName(name string) bool {
+	return strings.HasSuffix(name, Extension) && !strings.HasPrefix(name, ".")
+}
+
 // frozenFiles returns the names of the frozen files in a folder, which need not exist.
 func frozenFiles(folder string) ([]string, error) {
 	entries, err := os.ReadDir(folder)
@@ -119,7 +159,7 @@ func frozenFiles(folder string) ([]string, error) {
 	}
 	var names []string
 	for _, entry := range entries {
-		if name := entry.Name(); strings.HasSuffix(name, Extension) && !strings.HasPrefix(name, ".") {
+		if name := entry.Name(); IsFileName(name) {
 			names = append(names, name)
 		}
 	}

@@ -76,7 +76,7 @@ func parseSections(file, text string) ([]*section, error) {
 		}
 		switch keyword := l.word(); {
 		case isConflictMarker(raw):
-			l.fail("unresolved merge conflict: keep the lines of both sides, delete the markers, then run wirefreeze freeze")
+			l.fail("unresolved merge conflict: settle it with wirefreeze freeze --base BRANCH, naming the branch that you merge into")
 		case wantPackage:
 			current, wantPackage = l.packageLine(keyword), false
 			sections = append(sections, current)

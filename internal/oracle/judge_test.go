@@ -147,7 +147,7 @@ func (j judge) field(sent protoreflect.Message, source slot, got protoreflect.Me
 	is = slices.DeleteFunc(is, func(v protoreflect.Value) bool {
 		return skipped != nil && isUnlisted(to, v) && slices.Contains(skipped, numberOf(to, v))
 	})
-	if len(was) == 0 && !got.Has(to) {
+	if len(was) == 0 && !arrived(got, to) {
 		return nil
 	}
 	// JSON has one form for a list and a ListValue, and for a map and a Struct.

@@ -4,7 +4,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
@@ -108,4 +110,18 @@ func addProof(f *api.Finding, proof witness.Proof) {
 func PosOf(f *api.Finding) shape.Pos {
 	p := f.GetPosition()
 	return shape.Pos{File: p.GetFile(), Line: p.GetLine(), Column: p.GetColumn()}
+}
+
+// Merge returns one report with the findings of several, worst first.
+func Merge(reports ...*api.Report) *api.Report {
+	merged := &api.Report{Counts: &api.Counts{}}
+	for _, r := range reports {
+		merged.Findings = append(merged.Findings, r.GetFindings()...)
+		merged.Counts.Breaking += r.GetCounts().GetBreaking()
+		merged.Counts.Risky += r.GetCounts().GetRisky()
+		merged.Counts.Safe += r.GetCounts().GetSafe()
+	}
+	slices.SortStableFunc(merged.Findings, func(a, b *api.Finding) int { return cmp.Compare(b.GetVerdict(), a.GetVerdict()) })
+	merged.Outcome = OutcomeWith(merged, nil)
+	return merged
 }

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -19,8 +18,6 @@ import (
 
 	"github.com/wirefreeze/wirefreeze/internal/load"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
-	"github.com/wirefreeze/wirefreeze/internal/memo"
-	"github.com/wirefreeze/wirefreeze/internal/parse"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 	"github.com/wirefreeze/wirefreeze/internal/source"
 	"github.com/wirefreeze/wirefreeze/internal/textfile"
@@ -35,7 +32,7 @@ func Serve(in io.Reader, out io.Writer) error {
 	signal.Ignore(os.Interrupt, syscall.SIGTERM)
 	debug.SetGCPercent(400)
 	// Most files of an upload were in the one before it.
-	files := memo.New[fileKey, *parse.File](32 * textfile.MiB)
+	files := load.Remembering(load.ReduceFile, 32*textfile.MiB)
 	jobs, answers := gob.NewDecoder(in), gob.NewEncoder(out)
 	for {
 		var j job
@@ -76,18 +73,8 @@ func watchMemory(limit int64) (stop func()) {
 	}
 }
 
-type fileKey struct {
-	path    string
-	content [sha256.Size]byte
-}
-
-func reduce(upload Upload, files *memo.Cache[fileKey, *parse.File]) answer {
-	loader := load.Loader{Reduce: func(name string, data []byte) (*parse.File, error) {
-		return files.Get(fileKey{name, sha256.Sum256(data)}, func() (*parse.File, int, error) {
-			file, err := load.ReduceFile(name, data)
-			return file, len(name) + len(data), err
-		})
-	}}
+func reduce(upload Upload, files load.Reducer) answer {
+	loader := load.Loader{Reduce: files}
 	loader.Config.External, loader.Config.Exclude = upload.External, upload.Exclude
 	contract, err := compile(&loader, upload)
 	if err != nil {
@@ -113,7 +100,7 @@ func compile(loader *load.Loader, upload Upload) (*shape.Contract, error) {
 		if !source.IsProto(name) && !slices.Contains([]string{"buf.yaml", "buf.work.yaml"}, path.Base(name)) {
 			return nil, fmt.Errorf("%q: not a .proto file or a buf.yaml", f.Path)
 		}
-		if err := snapshot.Add(name, 0, int64(len(f.Text)), func() ([]byte, error) { return []byte(f.Text), nil }); err != nil {
+		if err := snapshot.Add(name, 0, func(int64) ([]byte, error) { return []byte(f.Text), nil }); err != nil {
 			return nil, fmt.Errorf("%q: %w", f.Path, err)
 		}
 	}

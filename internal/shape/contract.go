@@ -92,6 +92,9 @@ type Contract struct {
 	// Services locates the services in source, so that a missing rpc has a
 	// place. A service has no wire shape apart from its rpcs.
 	Services map[Name]Pos
+	// Partial is set if the contract has only what its rpcs reach, so that a
+	// type which it lacks may exist all the same.
+	Partial bool
 }
 
 // NewContract returns an empty contract.

@@ -36,6 +36,15 @@ func (d Disk) Path(name string) string {
 	return filepath.Join(string(d), name)
 }
 
+// Relative spells a path from the working folder.
+func (d Disk) Relative(name string) (string, error) {
+	if !filepath.IsAbs(name) {
+		return filepath.ToSlash(name), nil
+	}
+	relative, err := filepath.Rel(d.Identity("."), d.Identity(name))
+	return filepath.ToSlash(relative), err
+}
+
 // Stat follows links.
 func (d Disk) Stat(name string) (fs.FileInfo, error) { return os.Stat(d.Path(name)) }
 

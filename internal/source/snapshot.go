@@ -21,17 +21,19 @@ type Snapshot struct {
 	root *node
 }
 
-// node is a file, a folder or a link, and its own fs.FileInfo.
+// Content reads a file, or fails with textfile.ErrTooLarge.
+type Content func(limit int64) ([]byte, error)
+
+// node is a file, a folder or a link, and its own fs.FileInfo, but for the size.
 type node struct {
 	name     string
 	mode     fs.FileMode
-	size     int64
-	read     func() ([]byte, error)
+	read     Content
 	children map[string]*node
 }
 
 func (n *node) Name() string       { return n.name }
-func (n *node) Size() int64        { return n.size }
+func (n *node) Size() int64        { return 0 }
 func (n *node) Mode() fs.FileMode  { return n.mode }
 func (n *node) ModTime() time.Time { return time.Time{} }
 func (n *node) IsDir() bool        { return n.mode.IsDir() }
@@ -43,7 +45,7 @@ func NewSnapshot() *Snapshot {
 }
 
 // Add adds a file, or with fs.ModeSymlink a link whose content is its target.
-func (s *Snapshot) Add(name string, mode fs.FileMode, size int64, read func() ([]byte, error)) error {
+func (s *Snapshot) Add(name string, mode fs.FileMode, read Content) error {
 	if !fs.ValidPath(name) || name == "." {
 		return errors.New(`a path must be relative, with slashes and without ".."`)
 	}
@@ -54,7 +56,7 @@ func (s *Snapshot) Add(name string, mode fs.FileMode, size int64, read func() ([
 		case next != nil && (last || !next.IsDir()):
 			return errors.New("the path is given twice")
 		case last:
-			next = &node{name: part, mode: mode, size: size, read: read}
+			next = &node{name: part, mode: mode, read: read}
 		case next == nil:
 			next = &node{name: part, mode: fs.ModeDir, children: map[string]*node{}}
 		}
@@ -79,7 +81,7 @@ links:
 				return nil, "", missing
 			}
 			if at.mode&fs.ModeSymlink != 0 {
-				target, err := at.read()
+				target, err := at.read(textfile.MiB)
 				if err != nil || path.IsAbs(string(target)) {
 					return nil, "", missing
 				}
@@ -122,10 +124,19 @@ func (s *Snapshot) ReadFile(name string, limit int64) ([]byte, error) {
 		return nil, err
 	case n.IsDir():
 		return nil, &fs.PathError{Op: "read", Path: name, Err: errors.New("not a regular file")}
-	case n.size > limit:
-		return nil, textfile.TooLarge(name, limit)
 	}
-	return n.read()
+	data, err := n.read(limit)
+	if errors.Is(err, textfile.ErrTooLarge) || int64(len(data)) > limit {
+		return nil, textfile.TooLarge(name, limit)
+	} else if err != nil {
+		return nil, &fs.PathError{Op: "read", Path: name, Err: err}
+	}
+	return data, nil
+}
+
+// Top returns the path that leads from Dir to the top.
+func (s *Snapshot) Top() string {
+	return path.Clean(strings.Repeat("../", len(strings.FieldsFunc(s.Dir, func(r rune) bool { return r == '/' }))))
 }
 
 // Identity is the path from the top, without links.

@@ -56,6 +56,8 @@ func ownReason(f *compat.Finding, encodings compat.Encodings) string {
 		return "The new side has no such message to decode with."
 	case f.Rule == compat.TypeRenamed:
 		return "The message's bytes do not change. Its name travels beside them, in an Any, a header or a registry."
+	case f.Rule == compat.MemoryDropped:
+		return "No bytes go wrong yet. The harm comes when the number or name is given another meaning."
 	case f.Rule == compat.RPCPathReused:
 		return "The caller that is hurt is older than both versions."
 	case onlyLatent && f.Rule == compat.ValueRenamed:

@@ -65,7 +65,8 @@ func (p *Prover) Prove(f *compat.Finding, encodings compat.Encodings) Proof {
 		}
 	}
 	slices.SortStableFunc(proof.Witnesses, func(a, b Witness) int {
-		return cmp.Compare(f.Impact[b.Encoding][b.Direction], f.Impact[a.Encoding][a.Direction])
+		return cmp.Or(cmp.Compare(f.Impact[b.Encoding][b.Direction], f.Impact[a.Encoding][a.Direction]), cmp.Compare(a.Encoding, b.Encoding),
+			cmp.Compare(min(len(b.Payload), 1), min(len(a.Payload), 1))) // Bytes tell more than their absence.
 	})
 	if proof.Witnesses == nil {
 		proof.Reason = cmp.Or(obstacle, reason(f, encodings))

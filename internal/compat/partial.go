@@ -1,0 +1,51 @@
+package compat
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+// Complete returns a partial contract with what it cannot show taken from
+// another: the types and extensions that it lacks, and which types are imported.
+// Rpcs are never taken, so a missing one still is a break.
+func Complete(partial, other *shape.Contract) *shape.Contract {
+	whole := *partial
+	whole.Partial, whole.Messages, whole.Enums = false, maps.Clone(partial.Messages), maps.Clone(partial.Enums)
+	for name, known := range other.Messages {
+		switch seen := partial.Messages[name]; {
+		case seen != nil:
+			whole.Messages[name] = completeMessage(*seen, known)
+		case partial.Enums[name] == nil:
+			whole.Messages[name] = known
+		}
+	}
+	for name, known := range other.Enums {
+		switch seen := partial.Enums[name]; {
+		case seen != nil:
+			e := *seen
+			e.Origin, whole.Enums[name] = known.Origin, &e
+		case partial.Messages[name] == nil:
+			whole.Enums[name] = known
+		}
+	}
+	return &whole
+}
+
+func completeMessage(seen shape.Message, known *shape.Message) *shape.Message {
+	if known.Origin != shape.External && seen.Origin != shape.External {
+		seen.Origin = known.Origin
+	}
+	visible := seen
+	for _, f := range known.Fields {
+		isSeen := func(other shape.Field) bool { return other.Name == f.Name || other.Number == f.Number }
+		if f.IsExtension() && seen.ExtensionRanges.Contains(f.Number) && !slices.ContainsFunc(visible.Fields, isSeen) {
+			seen.Fields = append(slices.Clip(seen.Fields), f)
+		}
+	}
+	if len(seen.Fields) > len(visible.Fields) {
+		seen.SortFields()
+	}
+	return &seen
+}
