@@ -91,7 +91,7 @@ func TestEveryInputGivesOneShapeOnCorpus(t *testing.T) {
 				return name == "temporal" && !strings.HasPrefix(file, "temporal/")
 			})
 			run(t, dir, "protoc", append([]string{"--include_imports", "-o", filepath.Join(out, "set.pb")}, inputs...)...)
-			wantSame(t, "protoc's set", testkit.Load(t, out, "set.pb"), sources)
+			wantSame(t, "protoc's set", testkit.Load(t, dir, filepath.Join(out, "set.pb")), sources)
 
 			images := []string{"image.binpb", "image.json.gz"}
 			if name == "googleapis" {
@@ -99,11 +99,18 @@ func TestEveryInputGivesOneShapeOnCorpus(t *testing.T) {
 			}
 			for _, image := range images {
 				args := []string{"build", "--config", `{"version":"v2"}`, "--exclude-source-info", "-o", filepath.Join(out, image)}
-				if name == "temporal" {
+				built := sources
+				switch name {
+				case "temporal":
 					args = append(args, "--path", "temporal")
+				case "protobuf-go":
+					// Its options share numbers with another file's, which only buf refuses.
+					const refused = "internal/testprotos/test3/test_extension.proto"
+					args = append(args, "--exclude-path", refused)
+					built = testkit.Load(t, dir, slices.DeleteFunc(slices.Clone(files), func(file string) bool { return file == refused })...)
 				}
 				run(t, dir, testkit.NeedTool(t, "buf"), args...)
-				wantSame(t, image, testkit.Load(t, out, image), sources)
+				wantSame(t, image, testkit.Load(t, out, image), built)
 			}
 
 			data, err := os.ReadFile(filepath.Join(out, "set.pb"))

@@ -132,7 +132,9 @@ func (l *Loader) local(ctx context.Context, files source.FileSystem, label strin
 		if err != nil {
 			return nil, err
 		}
-		return l.LoadDescriptorSet(ctx, label+input, data)
+		project := *l
+		project.Config.Exclude = slices.Concat(l.Config.Exclude, source.ModuleExcludes(files))
+		return project.LoadDescriptorSet(ctx, label+input, data)
 	case isFrozenFolder(files, input) && onDisk:
 		folder, err := lockfile.Open(ctx, l.Disk.Path(input)) // It may have a freeze that was cut short.
 		if err != nil {

@@ -69,3 +69,11 @@ func IsCommon(path string) bool {
 		return strings.HasPrefix(path, "google/"+folder+"/")
 	})
 }
+
+func isProtobufsOwn(path string) bool {
+	if !strings.HasPrefix(path, "google/protobuf/") {
+		return false
+	}
+	_, err := protoregistry.GlobalFiles.FindFileByPath(path)
+	return err == nil
+}

@@ -86,9 +86,13 @@ func loadUnits(ctx context.Context, sources Sources) ([]*unit, error) {
 			u := units[linked]
 			u.imports = make([]*unit, len(u.Imports))
 			for i, imported := range u.Imports {
-				if path, ok := sources.Locate(u.Path, imported.Path); ok {
-					u.imports[i] = enqueue(path, false)
-					continue
+				// Each compiler brings its own descriptor.proto, so only ours gives
+				// one shape for sources and for what any of them compiled.
+				if !isProtobufsOwn(imported.Path) {
+					if path, ok := sources.Locate(u.Path, imported.Path); ok {
+						u.imports[i] = enqueue(path, false)
+						continue
+					}
 				}
 				if builtIns[imported.Path] == nil {
 					file, err := builtIn(imported.Path)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"strings"
 
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 	"github.com/wirefreeze/wirefreeze/internal/yamlfile"
@@ -97,4 +98,16 @@ func joinAll(dir string, names []string) []string {
 		joined[i] = path.Join(dir, name)
 	}
 	return joined
+}
+
+// ModuleExcludes returns the folders that the working folder's buf.yaml leaves
+// out, as import paths. A file that cannot be read leaves out none.
+func ModuleExcludes(files FileSystem) (dirs []string) {
+	modules, _ := bufModules(files, ".")
+	for _, m := range modules {
+		for _, dir := range m.excludes {
+			dirs = append(dirs, strings.TrimPrefix(dir, m.dir+"/"))
+		}
+	}
+	return dirs
 }
