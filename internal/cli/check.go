@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -20,6 +21,7 @@ import (
 
 func (a *app) checkCommand() *cobra.Command {
 	var f flags
+	var watching bool
 	cmd := &cobra.Command{
 		Use:   "check [INPUT...]",
 		Short: "Compare the sources with the frozen contract",
@@ -38,6 +40,8 @@ policy. There, safe changes pass by default.`,
 				return err
 			} else if remotely {
 				return a.checkRemotely(cmd.Context(), &f, inputs)
+			} else if watching {
+				return a.watch(cmd.Context(), &f, inputs)
 			}
 			return a.check(cmd.Context(), &f, inputs)
 		},
@@ -47,6 +51,7 @@ policy. There, safe changes pass by default.`,
 	f.forGate(cmd, gate.FailOnAny)
 	f.forFrozen(cmd)
 	f.forBase(cmd, "also judge against the frozen contract at the merge base with this git `REF`")
+	cmd.Flags().BoolVar(&watching, "watch", false, "check again whenever a file is saved")
 	f.remote.forLine(cmd)
 	return cmd
 }
@@ -56,11 +61,14 @@ func (a *app) check(ctx context.Context, f *flags, inputs []string) error {
 	if err != nil {
 		return err
 	}
+	// Each side has steps that only one processor can do, so the two overlap.
+	openFolder := sync.OnceValues(func() (*lockfile.Folder, error) { return lockfile.Open(ctx, p.Config.Frozen) })
+	go func() { _, _ = openFolder() }()
 	current, err := p.loadCurrent(ctx, inputs)
 	if err != nil {
 		return err
 	}
-	folder, err := lockfile.Open(ctx, p.Config.Frozen)
+	folder, err := openFolder()
 	if err != nil {
 		return err
 	}

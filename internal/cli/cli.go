@@ -27,6 +27,8 @@ type app struct {
 	stdout, stderr io.Writer
 	sources        sourceLines
 	exitCode       int
+	// observe is set while watching.
+	observe func(path string)
 }
 
 // Run carries out a command line, and returns its exit code.
@@ -42,13 +44,17 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetErr(stderr)
 	requireShell(root)
 	if err := root.ExecuteContext(ctx); err != nil {
-		if errors.Is(err, context.Canceled) {
-			err = errors.New("interrupted")
-		}
-		_, _ = io.WriteString(stderr, a.terminal(stderr).ErrorText(err))
-		return exitError
+		a.fail(err)
 	}
 	return a.exitCode
+}
+
+func (a *app) fail(err error) {
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
+	}
+	_, _ = io.WriteString(a.stderr, a.terminal(a.stderr).ErrorText(err))
+	a.exitCode = exitError
 }
 
 func (a *app) rootCommand() *cobra.Command {

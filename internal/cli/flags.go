@@ -24,7 +24,8 @@ type flags struct {
 	frozen           string
 	headers          []string
 	// base is nil without --base.
-	base *string
+	base    *string
+	noCache bool
 	output
 	remote remote
 }
@@ -70,6 +71,7 @@ func (f *flags) forInputs(cmd *cobra.Command) {
 	set.StringArrayVar(&f.exclude, "exclude", nil, "leave out files and folders that match `GLOB`; they can still be imported (repeatable)")
 	set.Var(patternFlag(&f.external), "external", "freeze matching types from absent imports by name alone, as in 'xds.*' (repeatable)")
 	set.StringArrayVarP(&f.headers, "header", "H", nil, "send `'NAME: VALUE'` to a server that is an input (repeatable)")
+	set.BoolVar(&f.noCache, "no-cache", false, "neither read nor write the cache of parsed files")
 	_ = cmd.MarkFlagDirname("include")
 }
 

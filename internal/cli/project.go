@@ -4,9 +4,14 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/wirefreeze/wirefreeze/internal/cache"
 	"github.com/wirefreeze/wirefreeze/internal/load"
+	"github.com/wirefreeze/wirefreeze/internal/parse"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
@@ -18,8 +23,25 @@ type project struct {
 }
 
 func (a *app) project(f *flags) (*project, error) {
+	relaxCollector()
 	settings, err := f.settings()
-	return &project{load.Loader{Config: settings, Headers: f.headers}, f, a.stderr}, err
+	return &project{load.Loader{Config: settings, Headers: f.headers, Observe: a.observe}, f, a.stderr}, err
+}
+
+// cache returns nil if there is to be none. Each set of inputs has its own pack,
+// so that the two sides of a diff do not push each other out.
+func (p *project) cache(inputs []string) *cache.Pack {
+	dir := os.Getenv("WIREFREEZE_CACHE")
+	if user, err := os.UserCacheDir(); dir == "" && err == nil {
+		dir = filepath.Join(user, "wirefreeze")
+	}
+	if dir == "" || p.flags.noCache {
+		return nil
+	}
+	if slices.ContainsFunc(inputs, load.IsRemote) {
+		inputs = []string{"git:"} // One revision is much like the next.
+	}
+	return cache.Open(dir, strings.Join(append([]string{p.Disk.Identity(".")}, inputs...), "\x00"), cache.MaxSize)
 }
 
 func (p *project) load(ctx context.Context, inputs ...string) (*shape.Contract, error) {
@@ -27,6 +49,10 @@ func (p *project) load(ctx context.Context, inputs ...string) (*shape.Contract, 
 	defer progress.clear()
 	loader := p.Loader
 	loader.Progress = progress.update
+	if pack := p.cache(inputs); pack != nil {
+		defer pack.Save()
+		loader.Reduce = func(name string, data []byte) (*parse.File, error) { return pack.Reduce(name, data, load.ReduceFile) }
+	}
 	return loader.Load(ctx, inputs...)
 }
 

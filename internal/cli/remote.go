@@ -51,7 +51,7 @@ func (r *remote) chosen(cmd *cobra.Command) (bool, error) {
 	if !slices.ContainsFunc([]string{"server", "contract", "line", "from"}, cmd.Flags().Changed) {
 		return false, nil
 	}
-	for _, name := range []string{"encoding", "fail-on", "package", "frozen", "base", "history"} {
+	for _, name := range []string{"encoding", "fail-on", "package", "frozen", "base", "history", "watch"} {
 		if cmd.Flags().Changed(name) {
 			return true, fmt.Errorf("--%s does not go with --server: the service keeps the contract and its policy", name)
 		}

@@ -49,10 +49,11 @@ func Compare(before, after *shape.Contract, scope shape.Scope) *Result {
 		}
 		return !scope.Has(f.Package)
 	})
+	findings = identify(findings)
 	return &Result{
-		Old: before, New: after, Findings: identify(findings), matching: j.matching,
-		oldReach: sync.OnceValue(func() reachIndex { return newReachIndex(before) }),
-		newReach: sync.OnceValue(func() reachIndex { return newReachIndex(after) }),
+		Old: before, New: after, Findings: findings, matching: j.matching,
+		oldReach: sync.OnceValue(func() reachIndex { return newReachIndex(around(before, findings, true)) }),
+		newReach: sync.OnceValue(func() reachIndex { return newReachIndex(around(after, findings, false)) }),
 	}
 }
 

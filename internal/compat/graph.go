@@ -11,11 +11,17 @@ type graph struct {
 	// referred holds the cycles that something outside them and in scope refers
 	// to; referredAtHome those for which that something is in the same package.
 	referred, referredAtHome map[int]bool
-	// byNameAlone has the first mention of each type that has no definition.
+	// byNameAlone has the first mention of each of the absent types.
 	byNameAlone map[shape.Name]shape.Pos
 }
 
-func newGraph(c *shape.Contract, askedFor []shape.Name, scope shape.Scope) *graph {
+// newGraph learns about the types asked for, which c defines, and about the
+// absent ones, which it does not. Of any other it looks nothing up.
+func newGraph(c *shape.Contract, askedFor, absent []shape.Name, scope shape.Scope) *graph {
+	isAbsent := make(map[shape.Name]bool, len(absent))
+	for _, name := range absent {
+		isAbsent[name] = true
+	}
 	g := &graph{
 		contract: c, cycle: findCycles(c, askedFor),
 		referred: map[int]bool{}, referredAtHome: map[int]bool{}, byNameAlone: map[shape.Name]shape.Pos{},
@@ -24,11 +30,11 @@ func newGraph(c *shape.Contract, askedFor []shape.Name, scope shape.Scope) *grap
 		if to == "" {
 			return
 		}
-		if !defines(c, to) {
+		if isAbsent[to] {
 			if first, ok := g.byNameAlone[to]; !ok || pos.File < first.File || pos.File == first.File && pos.Line < first.Line {
 				g.byNameAlone[to] = pos
 			}
-		} else if cycle := g.cycle[to]; cycle != 0 && cycle != g.cycle[from] && scope.Has(pkg) {
+		} else if cycle := g.cycle[to]; cycle != 0 && cycle != g.cycle[from] && scope.Has(pkg) && defines(c, to) {
 			g.referred[cycle] = true
 			if home, _, _ := describeType(c, to); home == pkg {
 				g.referredAtHome[cycle] = true

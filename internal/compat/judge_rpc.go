@@ -11,7 +11,7 @@ import (
 
 func (j *judge) rpcs() []*Finding {
 	var findings []*Finding
-	for _, name := range changedRPCs(j.old, j.new) {
+	for _, name := range j.rpcNames {
 		was, is := j.old.RPCs[name], j.new.RPCs[name]
 		site := Finding{Subject: name, Package: name.Parent().Parent(), Site: Site{OldRPC: was, NewRPC: is}}
 		if was != nil {

@@ -55,6 +55,7 @@ func (j *judge) compareElements(t *tally, was, is element, inJSON bool) link {
 	}
 	p := j.pairOf(was.Type, is.Type)
 	if p == nil {
+		j.giveUp(t, was, is)
 		return link{}
 	}
 	switch {
@@ -66,6 +67,15 @@ func (j *judge) compareElements(t *tally, was, is element, inJSON bool) link {
 		t.note(anyCarriesNames(was.Name))
 	}
 	return link{pair: p, binary: true, json: inJSON && was.json().byStructure() && is.json().byStructure()}
+}
+
+// giveUp is for two types that have no pair. That is as it should be, unless they
+// are of one kind and the matching could not afford them.
+func (j *judge) giveUp(t *tally, was, is element) {
+	if j.exhausted() && was.Kind == is.Kind && (was.Kind == shape.MessageKind || was.Kind == shape.EnumKind) {
+		t.impact = t.impact.and(hurtsBothWays(Breaking, Breaking))
+		t.note("So many different types now stand in each other's places that these two were not compared.")
+	}
 }
 
 func anyCarriesNames(name shape.Name) string {
@@ -118,7 +128,10 @@ func (j *judge) fieldType(was, is *shape.Field, book *ledger) aspect {
 	switch {
 	case (was.Cardinality == shape.Map) != (is.Cardinality == shape.Map):
 		j.compareEntry(&t, was, old, current)
-		a.link = link{pair: j.entries[[2]*shape.Field{was, is}], binary: true}
+		if a.link = (link{pair: j.entries[[2]*shape.Field{was, is}], binary: true}); a.link.pair == nil {
+			j.giveUp(&t, old, old)
+			j.giveUp(&t, current, current)
+		}
 	case !sameType:
 		a.link = j.compareElements(&t, old, current, sameContainer)
 	}

@@ -1,6 +1,7 @@
 package compat
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/wirefreeze/wirefreeze/internal/shape"
@@ -55,9 +56,12 @@ type matching struct {
 	entryOf map[*shape.Field]*shape.Message
 	// gone and fresh name the types that only one side defines, in order.
 	gone, fresh []shape.Name
+	// rpcNames are those of the rpcs that came, went or changed.
+	rpcNames []shape.Name
 	// renamedTo and renamedFrom hold the first rename of each type.
 	renamedTo, renamedFrom map[shape.Name]*pair
 	oldGraph, newGraph     *graph
+	spent, allowance       int
 	explored               int
 	usesAny                bool
 }
@@ -66,10 +70,10 @@ func match(before, after *shape.Contract, scope shape.Scope) *matching {
 	m := &matching{
 		old: before, new: after, scope: scope, byName: map[[2]shape.Name]*pair{}, entries: map[[2]*shape.Field]*pair{},
 		renamedTo: map[shape.Name]*pair{}, renamedFrom: map[shape.Name]*pair{}, entryOf: map[*shape.Field]*shape.Message{},
-		gone: onlyIn(before, after), fresh: onlyIn(after, before),
 	}
 	m.matchByName()
-	for _, name := range changedRPCs(before, after) {
+	m.rpcNames = differing(before.RPCs, after.RPCs, (*shape.RPC).SameShape)
+	for _, name := range m.rpcNames {
 		if was, is := before.RPCs[name], after.RPCs[name]; was != nil && is != nil {
 			m.meet(messageType(was.Request), messageType(is.Request))
 			m.meet(messageType(was.Response), messageType(is.Response))
@@ -77,8 +81,8 @@ func match(before, after *shape.Contract, scope shape.Scope) *matching {
 	}
 	m.explore()
 	if len(m.gone)+len(m.fresh) > 0 {
-		m.usesAny = declaresAny(before) || declaresAny(after)
-		m.oldGraph, m.newGraph = newGraph(before, m.gone, scope), newGraph(after, m.fresh, scope)
+		m.usesAny = len(m.gone) > 0 && (declaresAny(before) || declaresAny(after))
+		m.oldGraph, m.newGraph = newGraph(before, m.gone, m.fresh, scope), newGraph(after, m.fresh, m.gone, scope)
 		m.matchUnreferenced()
 	}
 	return m
@@ -88,33 +92,26 @@ func messageType(p shape.Payload) shape.Type {
 	return shape.Type{Kind: shape.MessageKind, Name: p.Message}
 }
 
-// onlyIn returns the types that c defines and other does not.
-func onlyIn(c, other *shape.Contract) []shape.Name {
+// differing returns, in order, the names whose entries are not the same on both
+// sides. In a large contract that is most of a comparison, so it looks each name
+// up once, and goes through the new side only if that has more.
+func differing[T any](before, after map[shape.Name]*T, same func(was, is *T) bool) []shape.Name {
 	var names []shape.Name
-	for name, m := range c.Messages {
-		if m.Origin != shape.External && other.Message(name) == nil {
+	shared := 0
+	for name, was := range before {
+		is := after[name]
+		if is != nil {
+			shared++
+		}
+		if is == nil || !same(was, is) {
 			names = append(names, name)
 		}
 	}
-	for name := range c.Enums {
-		if other.Enums[name] == nil {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
-}
-
-func changedRPCs(before, after *shape.Contract) []shape.Name {
-	var names []shape.Name
-	for name, was := range before.RPCs {
-		if is := after.RPCs[name]; is == nil || !was.SameShape(is) {
-			names = append(names, name)
-		}
-	}
-	for name := range after.RPCs {
-		if before.RPCs[name] == nil {
-			names = append(names, name)
+	if shared < len(after) {
+		for name := range after {
+			if before[name] == nil {
+				names = append(names, name)
+			}
 		}
 	}
 	slices.Sort(names)
@@ -123,43 +120,39 @@ func changedRPCs(before, after *shape.Contract) []shape.Name {
 
 // matchByName pairs only what changed, so that the rest costs one comparison.
 func (m *matching) matchByName() {
-	var changed, same []shape.Name
-	for name, was := range m.old.Enums {
-		if is := m.new.Enums[name]; is != nil && (!was.SameShape(is) || was.Origin != is.Origin) {
-			changed = append(changed, name)
+	note := func(name shape.Name, inOld, inNew bool) {
+		if inOld && !inNew {
+			m.gone = append(m.gone, name)
+		} else if inNew && !inOld {
+			m.fresh = append(m.fresh, name)
 		}
 	}
-	slices.Sort(changed)
-	for _, name := range changed {
-		m.add(&pair{oldName: name, newName: name, oldEnum: m.old.Enums[name], newEnum: m.new.Enums[name]})
+	for _, name := range differing(m.old.Enums, m.new.Enums, func(was, is *shape.Enum) bool { return was.Origin == is.Origin && was.SameShape(is) }) {
+		was, is := m.old.Enums[name], m.new.Enums[name]
+		if note(name, was != nil, is != nil); was != nil && is != nil {
+			m.add(&pair{oldName: name, newName: name, oldEnum: was, newEnum: is})
+		}
 	}
-	anyEnumChanged := len(changed) > 0
+	anyEnumChanged := len(m.pairs) > 0
 
-	changed = nil
-	for name, was := range m.old.Messages {
-		if is := m.new.Messages[name]; is == nil || !was.SameShape(is) || was.Origin != is.Origin {
-			changed = append(changed, name)
-		} else if anyEnumChanged {
-			same = append(same, name)
-		}
-	}
-	for name := range m.new.Messages {
-		if m.old.Messages[name] == nil {
-			changed = append(changed, name)
-		}
-	}
-	slices.Sort(changed)
-	for _, name := range changed {
-		m.matchMessage(name)
-	}
-	slices.Sort(same)
-	for _, name := range same {
-		was, is := m.old.Messages[name], m.new.Messages[name]
-		for i := range was.Fields {
-			if t := was.Fields[i].Type; t.Kind == shape.EnumKind {
-				m.use(t, t, Use{was, is, &was.Fields[i], &is.Fields[i]})
+	var carriers []Use
+	for _, name := range differing(m.old.Messages, m.new.Messages, func(was, is *shape.Message) bool {
+		same := was.Origin == is.Origin && was.SameShape(is)
+		for i := 0; same && anyEnumChanged && i < len(was.Fields); i++ {
+			if t := was.Fields[i].Type; t.Kind == shape.EnumKind && m.pairOf(t, t) != nil {
+				carriers = append(carriers, Use{was, is, &was.Fields[i], &is.Fields[i]})
 			}
 		}
+		return same
+	}) {
+		note(name, m.old.Message(name) != nil, m.new.Message(name) != nil)
+		m.matchMessage(name)
+	}
+	slices.Sort(m.gone)
+	slices.Sort(m.fresh)
+	slices.SortStableFunc(carriers, func(a, b Use) int { return cmp.Compare(a.OldMessage.Name, b.OldMessage.Name) })
+	for _, use := range carriers {
+		m.use(use.OldField.Type, use.NewField.Type, use)
 	}
 }
 
@@ -227,10 +220,41 @@ func (m *matching) meet(was, is shape.Type) *pair {
 	if (p.oldMessage == nil || p.newMessage == nil) && (p.oldEnum == nil || p.newEnum == nil) {
 		return nil
 	}
+	if !m.afford(p) {
+		return nil
+	}
 	if !m.livesOn(p) && !m.existed(p) {
 		p.relation = renamed
 	}
 	return m.add(p)
+}
+
+// afford keeps the work linear. Each type of one recursive schema can meet each
+// of another, and no real change comes near the allowance; past it, two types
+// are not compared but taken to be incompatible.
+func (m *matching) afford(p *pair) bool {
+	const floor, timesOver = 200_000, 10
+	if m.spent += size(p.oldMessage, p.oldEnum) + size(p.newMessage, p.newEnum); m.spent > floor && m.allowance == 0 {
+		m.allowance = floor
+		for _, c := range []*shape.Contract{m.old, m.new} {
+			for _, message := range c.Messages {
+				m.allowance += timesOver * size(message, nil)
+			}
+			for _, enum := range c.Enums {
+				m.allowance += timesOver * size(nil, enum)
+			}
+		}
+	}
+	return !m.exhausted()
+}
+
+func (m *matching) exhausted() bool { return m.allowance > 0 && m.spent > m.allowance }
+
+func size(m *shape.Message, e *shape.Enum) int {
+	if m != nil {
+		return 1 + len(m.Fields)
+	}
+	return 1 + len(e.Values)
 }
 
 func (m *matching) use(was, is shape.Type, use Use) {
@@ -293,7 +317,7 @@ func (m *matching) explore() {
 // meetEntry pairs a map's entry with the message that stands in its place.
 func (m *matching) meetEntry(was, is *shape.Field) {
 	p := &pair{relation: retargeted, oldMessage: m.elementMessage(m.old, was), newMessage: m.elementMessage(m.new, is)}
-	if key := [2]*shape.Field{was, is}; p.oldMessage != nil && p.newMessage != nil && m.entries[key] == nil {
+	if key := [2]*shape.Field{was, is}; p.oldMessage != nil && p.newMessage != nil && m.entries[key] == nil && m.afford(p) {
 		m.entries[key] = p
 		m.pairs = append(m.pairs, p)
 	}

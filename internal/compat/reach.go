@@ -22,21 +22,70 @@ type Reach struct {
 // Reach returns where a finding's subject travels. The old contract decides
 // wherever it has the subject, since no old peer takes part in other traffic.
 func (r *Result) Reach(f *Finding) Reach {
-	switch site := f.Site; {
-	case site.Role == Response:
+	switch name, isOld := f.traveller(); {
+	case f.Site.Role == Response:
 		return Reach{Responses: []shape.Name{f.Subject}}
-	case site.OldRPC != nil || site.NewRPC != nil:
+	case name == "":
 		return Reach{Requests: []shape.Name{f.Subject}}
-	case site.OldEnum != nil:
-		return r.oldReach().of(site.OldEnum.Name)
-	case site.OldMessage != nil:
-		return r.oldReach().of(site.OldMessage.Name)
-	case site.NewEnum != nil:
-		return r.newReach().of(site.NewEnum.Name)
-	case site.NewMessage != nil:
-		return r.newReach().of(site.NewMessage.Name)
+	case isOld:
+		return r.oldReach().of(name)
+	default:
+		return r.newReach().of(name)
 	}
-	return r.newReach().of(f.Subject)
+}
+
+// traveller returns the type that a finding lies in, and on which side it goes
+// by that name. A finding about an rpc has none.
+func (f *Finding) traveller() (name shape.Name, isOld bool) {
+	switch site := f.Site; {
+	case site.OldRPC != nil || site.NewRPC != nil:
+		return "", false
+	case site.OldEnum != nil:
+		return site.OldEnum.Name, true
+	case site.OldMessage != nil:
+		return site.OldMessage.Name, true
+	case site.NewEnum != nil:
+		return site.NewEnum.Name, false
+	case site.NewMessage != nil:
+		return site.NewMessage.Name, false
+	}
+	return f.Subject, false
+}
+
+// around returns the part of one side that contains the findings' types. A few
+// changes to a large contract then cost one pass over it.
+func around(c *shape.Contract, findings []*Finding, isOld bool) *shape.Contract {
+	holders := make(map[shape.Name][]*shape.Message, len(c.Messages))
+	for _, m := range c.Messages {
+		for i := range m.Fields {
+			if name := m.Fields[i].Type.Name; name != "" {
+				holders[name] = append(holders[name], m)
+			}
+		}
+	}
+	part, within := shape.NewContract(), map[shape.Name]bool{}
+	var pending []shape.Name
+	for _, f := range findings {
+		if name, side := f.traveller(); side == isOld {
+			pending = append(pending, name)
+		}
+	}
+	for ; len(pending) > 0; pending = pending[1:] {
+		if name := pending[0]; !within[name] {
+			if within[name] = true; c.Messages[name] != nil {
+				part.Messages[name] = c.Messages[name]
+			}
+			for _, m := range holders[name] {
+				pending = append(pending, m.Name)
+			}
+		}
+	}
+	for name, r := range c.RPCs {
+		if within[r.Request.Message] || within[r.Response.Message] {
+			part.RPCs[name] = r
+		}
+	}
+	return part
 }
 
 // reachIndex has, for each type, the first MaxReach+1 of each kind of source.
@@ -110,6 +159,6 @@ func Roots(c *shape.Contract) []shape.Name {
 
 func rootsAmong(c *shape.Contract, names []shape.Name) []shape.Name {
 	slices.Sort(names)
-	g := newGraph(c, names, nil)
+	g := newGraph(c, names, nil, nil)
 	return slices.DeleteFunc(names, func(name shape.Name) bool { return !g.isRoot(name) })
 }

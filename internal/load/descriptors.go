@@ -2,6 +2,7 @@ package load
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"encoding/json"
@@ -23,8 +24,23 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/textfile"
 )
 
-// MaxDescriptorSetSize is the limit on a descriptor set, packed and unpacked.
-const MaxDescriptorSetSize = 128 * textfile.MiB
+// Limits on a descriptor set. Its size counts both packed and unpacked.
+const (
+	MaxDescriptorSetSize = 128 * textfile.MiB
+	MaxDescriptorSize    = 16 * textfile.MiB
+	MaxDescriptors       = 100_000
+)
+
+// checkSize comes before decoding, which makes a hundred bytes of two.
+func checkSize(files, size int) error {
+	switch {
+	case files > MaxDescriptors:
+		return fmt.Errorf("its count of files is %w of %d", textfile.ErrTooLarge, MaxDescriptors)
+	case size > MaxDescriptorSize:
+		return textfile.TooLarge("one of its files", MaxDescriptorSize)
+	}
+	return nil
+}
 
 // compiled is a file of a descriptor set.
 type compiled struct {
@@ -47,7 +63,9 @@ func (l *Loader) LoadDescriptorSet(ctx context.Context, name string, data []byte
 		read = jsonFiles
 	}
 	files, errs := read(ctx, data)
-	if errs != nil {
+	if errs != nil && errors.Is(errs[0], textfile.ErrTooLarge) {
+		return nil, fmt.Errorf("%s: %w", name, errs[0])
+	} else if errs != nil {
 		return nil, fmt.Errorf("%s: not a descriptor set or a buf image: %w", name, errs[0])
 	}
 	descriptors, imports := make([]*descriptorpb.FileDescriptorProto, len(files)), importsAmong(files)
@@ -111,7 +129,7 @@ const (
 func binaryFiles(ctx context.Context, data []byte) ([]compiled, []error) {
 	var encoded [][]byte
 	err := eachField(data, func(number protowire.Number, value []byte) {
-		if number == 1 {
+		if number == 1 && len(encoded) <= MaxDescriptors {
 			file, _ := protowire.ConsumeBytes(value)
 			encoded = append(encoded, file)
 		}
@@ -121,6 +139,9 @@ func binaryFiles(ctx context.Context, data []byte) ([]compiled, []error) {
 	}
 	return parallel.Map(ctx, encoded, func(data []byte) (compiled, error) {
 		f := compiled{FileDescriptorProto: &descriptorpb.FileDescriptorProto{}}
+		if err := checkSize(len(encoded), len(data)); err != nil {
+			return f, err
+		}
 		if err := proto.Unmarshal(data, f.FileDescriptorProto); err != nil {
 			return f, err
 		}
@@ -151,14 +172,30 @@ func eachField(data []byte, visit func(protowire.Number, []byte)) error {
 	return nil
 }
 
+// jsonList stops at MaxDescriptors.
+type jsonList []json.RawMessage
+
+func (list *jsonList) UnmarshalJSON(text []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	_, err := decoder.Token()
+	for err == nil && decoder.More() {
+		*list = append(*list, nil)
+		err = cmp.Or(checkSize(len(*list), 0), decoder.Decode(&(*list)[len(*list)-1]))
+	}
+	return err
+}
+
 func jsonFiles(ctx context.Context, data []byte) ([]compiled, []error) {
-	var set struct{ File []json.RawMessage }
+	var set struct{ File jsonList }
 	if err := json.Unmarshal([]byte(textfile.Decode(data)), &set); err != nil {
 		return nil, []error{err}
 	}
 	return parallel.Map(ctx, set.File, func(text json.RawMessage) (compiled, error) {
 		var image struct{ BufExtension *struct{ IsImport bool } }
 		f := compiled{FileDescriptorProto: &descriptorpb.FileDescriptorProto{}}
+		if err := checkSize(0, len(text)); err != nil {
+			return f, err
+		}
 		// Unknown keys are custom options, which say nothing about the wire.
 		err := errors.Join(json.Unmarshal(text, &image), protojson.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(text, f.FileDescriptorProto))
 		f.SourceCodeInfo, f.fromBuf = nil, image.BufExtension != nil

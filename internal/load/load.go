@@ -33,10 +33,12 @@ type Loader struct {
 	Reduce Reducer
 	// Headers go to a server that is an input, each as "Name: value".
 	Headers []string
+	// Observe, if set, hears of each input file or folder before it is read.
+	Observe func(path string)
 }
 
-// Reducer turns the bytes of one .proto file into its facts. It is called from
-// several goroutines at once.
+// Reducer turns the bytes of one .proto file into its facts, and keeps no hold
+// on them. It is called from several goroutines at once.
 type Reducer func(name string, data []byte) (*parse.File, error)
 
 // ReduceFile is the Reducer that parses.
@@ -95,6 +97,8 @@ func (l *Loader) paths(inputs []string) []string {
 
 func (l *Loader) load(ctx context.Context, inputs []string) (*shape.Contract, error) {
 	switch i := slices.IndexFunc(inputs, IsRemote); {
+	case i < 0 && l.Observe != nil:
+		return l.local(ctx, source.Observed{Disk: l.Disk, Observe: l.Observe}, "", inputs)
 	case i < 0:
 		return l.local(ctx, l.Disk, "", inputs)
 	case len(inputs) > 1:
@@ -231,6 +235,7 @@ func (l *Loader) sources(ctx context.Context, files source.FileSystem, label str
 			if err != nil {
 				return nil, err
 			}
+			defer textfile.Recycle(data)
 			return reduce(label+name, data)
 		},
 	}

@@ -1,15 +1,21 @@
 package lockfile
 
 import (
+	"context"
 	"slices"
 
+	"github.com/wirefreeze/wirefreeze/internal/parallel"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
 // assemble joins packages into a contract, and refuses facts that contradict
 // each other, as a careless merge can leave them.
 func assemble(sections []*section) (*shape.Contract, error) {
-	c := shape.NewContract()
+	c, messages := shape.NewContract(), 0
+	for _, s := range sections {
+		messages += len(s.messages)
+	}
+	c.Messages = make(map[shape.Name]*shape.Message, messages)
 	seen := map[shape.Name]shape.Pos{}
 	for _, s := range sections {
 		if first, ok := seen[s.pkg]; ok {
@@ -39,10 +45,9 @@ func assemble(sections []*section) (*shape.Contract, error) {
 	for _, memory := range c.Retired {
 		memory.Sort()
 	}
-	for _, s := range sections {
-		if err := s.validate(c); err != nil {
-			return nil, err
-		}
+	// Validation is short, so it needs no cancelling.
+	if _, errs := parallel.Map(context.Background(), sections, func(s *section) (*section, error) { return s, s.validate(c) }); errs != nil {
+		return nil, errs[0]
 	}
 	return c, nil
 }
@@ -96,7 +101,9 @@ func (s *section) rememberIn(c *shape.Contract) {
 }
 
 func (s *section) validate(c *shape.Contract) error {
-	owners := slices.Clone(s.order)
+	owners := slices.DeleteFunc(slices.Clone(s.order), func(name shape.Name) bool {
+		return isPlainlySound(s.messages[name]) && c.Retired[name] == nil
+	})
 	for _, x := range s.extensions {
 		owners = append(owners, x.owner)
 	}
@@ -119,6 +126,22 @@ func (s *section) validate(c *shape.Contract) error {
 	return s.validateReferences(c)
 }
 
+// isPlainlySound spares most messages the maps that say what is wrong.
+func isPlainlySound(m *shape.Message) bool {
+	const few = 32
+	if m == nil || len(m.Fields) > few || len(m.Reserved.Numbers)+len(m.Reserved.Names) > 0 {
+		return false
+	}
+	for i := range m.Fields {
+		for j := range i {
+			if m.Fields[i].Number == m.Fields[j].Number || m.Fields[i].Name == m.Fields[j].Name {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // validateReferences catches a definition that was deleted from under its
 // users. It can judge only plain names: "Outer.Inner" may as well be a type of
 // a subpackage, which a narrowed freeze is free to leave out.
@@ -133,7 +156,7 @@ func (s *section) validateReferences(c *shape.Contract) error {
 		}
 		for i := range m.Fields {
 			f := &m.Fields[i]
-			if f.IsExtension() || f.Type.Name == "" || f.Type.Kind == shape.ExternalKind {
+			if f.IsExtension() || f.Type.Name == "" || f.Type.Kind == shape.ExternalKind || f.Type.Kind == shape.MessageKind && s.messages[f.Type.Name] != nil {
 				continue
 			}
 			defined := c.Message(f.Type.Name) != nil

@@ -61,6 +61,7 @@ func Open(ctx context.Context, path string) (*Folder, error) {
 }
 
 // FileReader returns a file's content, and the name to give it in positions.
+// It gives up the content's memory.
 type FileReader func(file string) (place string, data []byte, err error)
 
 // ReadFiles is Open for a folder that is not on disk.
@@ -78,6 +79,7 @@ func readSections(ctx context.Context, files []string, read FileReader) ([]*sect
 		if err != nil {
 			return nil, err
 		}
+		defer textfile.Recycle(data)
 		sections, err := parseSections(place, textfile.Decode(data))
 		if err != nil {
 			return nil, err

@@ -65,7 +65,10 @@ func (l *line) word() string {
 
 // take consumes the next word if it is the given one.
 func (l *line) take(word string) bool {
-	if l.rest == "" || l.peek() != word {
+	for l.rest != "" && (l.rest[0] == ' ' || l.rest[0] == '\t') {
+		l.rest = l.rest[1:]
+	}
+	if l.rest == "" || l.rest[0] != word[0] || l.peek() != word {
 		return false
 	}
 	l.rest = l.rest[len(word):]

@@ -49,6 +49,12 @@ type section struct {
 	retiredValues []member[shape.RetiredValue]
 	accepted      []shape.Acceptance
 	services      []member[struct{}]
+
+	// A message's fields come in a row. They gather in openFields, so that the
+	// message is looked up once and its list is made once, at its size.
+	open       *shape.Message
+	openAs     string
+	openFields []shape.Field
 }
 
 // member is a fact about a type that may be declared elsewhere, or nowhere.
@@ -124,6 +130,8 @@ func (l *line) packageLine(keyword string) *section {
 	name := l.word()
 	if name != "" && !isDottedName(name) {
 		l.expected("a package name", name)
+	} else if len(name) > shape.MaxNameLength {
+		l.fail("%v", shape.ErrLongName)
 	}
 	return &section{
 		pkg: shape.Name(name), pos: l.pos,
@@ -144,11 +152,17 @@ func (s *section) add(keyword string, l *line) {
 		name := s.declare(l)
 		s.enums[name] = &shape.Enum{Name: name, Package: s.pkg, Origin: l.origin(), Closed: l.take("closed"), Pos: l.pos, Editions: l.editions}
 	case "field":
-		m, f := s.message(l, l.ref()), l.field()
+		if word := l.peek(); s.open == nil || word != s.openAs {
+			s.closeMessage()
+			s.open, s.openAs = s.message(l, l.ref()), word
+		} else {
+			l.word()
+		}
+		f := l.field()
 		if f.IsExtension() {
 			l.expected("a field's name", f.Name)
 		}
-		m.Fields = append(m.Fields, f)
+		s.openFields = append(s.openFields, f)
 	case "extension":
 		owner, f := l.ref(), l.field()
 		if !f.IsExtension() {
@@ -201,6 +215,9 @@ func (s *section) declare(l *line) shape.Name {
 	if s.messages[name] != nil || s.enums[name] != nil {
 		l.fail("%s is declared twice", name)
 	}
+	if len(name) > shape.MaxNameLength {
+		l.fail("%v", shape.ErrLongName)
+	}
 	if shape.IsWellKnown(name) {
 		l.fail("%s is built in, and cannot be declared", name)
 	}
@@ -214,6 +231,12 @@ func (s *section) message(l *line, name shape.Name) *shape.Message {
 	}
 	l.fail("no line above declares message %s", name)
 	return &shape.Message{}
+}
+
+func (s *section) closeMessage() {
+	if s.open != nil {
+		s.open.Fields, s.open, s.openFields = append(s.open.Fields, s.openFields...), nil, s.openFields[:0]
+	}
 }
 
 func (s *section) reserve(l *line) {
@@ -233,6 +256,8 @@ func (s *section) reserve(l *line) {
 
 // complete puts the section's types in canonical form.
 func (s *section) complete() error {
+	s.closeMessage()
+	s.openFields = nil
 	fields := map[shape.Name]map[string]*shape.Field{}
 	for i, oneof := range s.oneofs {
 		if fields[oneof.owner] == nil {

@@ -81,7 +81,7 @@ func TestAHugeCheckIsPaged(t *testing.T) {
 func TestLongTextMakesNoLongPage(t *testing.T) {
 	sources := func(letter string) string {
 		var b strings.Builder
-		name := strings.Repeat("N", 5000)
+		name := strings.Repeat("N", 480)
 		b.WriteString(`syntax = "proto2"; message ` + name + " {")
 		for i := range 30 {
 			fmt.Fprintf(&b, "optional string %s%d = %d [default = '%s'];\n", name, i, i+1, strings.Repeat("<"+letter+" ", 20_000))

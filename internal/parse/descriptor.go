@@ -31,6 +31,9 @@ func Descriptor(fd *descriptorpb.FileDescriptorProto) (*File, error) {
 	if fd.GetPackage() != "" && !protoreflect.FullName(fd.GetPackage()).IsValid() {
 		r.fail("%q is not a valid package name", fd.GetPackage())
 	}
+	if len(fd.GetPackage()) > shape.MaxNameLength {
+		return nil, shape.Errorf(r.pos, "%v", shape.ErrLongName)
+	}
 	r.editions = edition >= descriptorpb.Edition_EDITION_2023
 	for _, path := range fd.GetDependency() {
 		r.file.Imports = append(r.file.Imports, Import{Path: path, Pos: r.pos})
@@ -75,6 +78,16 @@ func (r *descriptorReader) name(name string) string {
 	return name
 }
 
+// declare returns the full name of something that holds others.
+func (r *descriptorReader) declare(outer shape.Name, short string) shape.Name {
+	name := outer.Append(r.name(short))
+	if len(name) > shape.MaxNameLength {
+		r.fail("%v", shape.ErrLongName)
+		return "_"
+	}
+	return name
+}
+
 func (r *descriptorReader) ref(name string) shape.Name {
 	if !protoreflect.FullName(strings.TrimPrefix(name, ".")).IsValid() {
 		r.fail("%.60q is not a valid type name", name)
@@ -105,7 +118,7 @@ func (r *descriptorReader) readMembers(in scope, messages []*descriptorpb.Descri
 
 func (r *descriptorReader) readMessage(outer scope, md *descriptorpb.DescriptorProto) {
 	m := &shape.Message{
-		Name: outer.name.Append(r.name(md.GetName())), Package: r.file.Package,
+		Name: r.declare(outer.name, md.GetName()), Package: r.file.Package,
 		MessageSet: md.GetOptions().GetMessageSetWireFormat(), Pos: r.pos, Editions: r.editions,
 	}
 	r.file.Messages = append(r.file.Messages, m)
@@ -190,7 +203,7 @@ func (r *descriptorReader) defaultValue(f *shape.Field, text string) string {
 
 func (r *descriptorReader) readEnum(outer scope, ed *descriptorpb.EnumDescriptorProto) {
 	b := enumBuilder{allowAlias: ed.GetOptions().GetAllowAlias(), enum: &shape.Enum{
-		Name: outer.name.Append(r.name(ed.GetName())), Package: r.file.Package,
+		Name: r.declare(outer.name, ed.GetName()), Package: r.file.Package,
 		Closed: outer.features.with(ed.GetOptions().GetFeatures()).closedEnums, Pos: r.pos, Editions: r.editions,
 	}}
 	for _, value := range ed.GetValue() {
@@ -212,7 +225,7 @@ func (r *descriptorReader) readEnum(outer scope, ed *descriptorpb.EnumDescriptor
 }
 
 func (r *descriptorReader) readService(sd *descriptorpb.ServiceDescriptorProto) {
-	service := Service{Name: r.file.Package.Append(r.name(sd.GetName())), Pos: r.pos}
+	service := Service{Name: r.declare(r.file.Package, sd.GetName()), Pos: r.pos}
 	for _, md := range sd.GetMethod() {
 		level := md.GetOptions().GetIdempotencyLevel()
 		if level < 0 || level > descriptorpb.MethodOptions_IDEMPOTENT {

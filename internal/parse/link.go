@@ -30,10 +30,15 @@ type linker struct {
 }
 
 func link(units []*unit, external shape.Patterns) (*shape.Contract, error) {
+	types := 0
+	for _, u := range units {
+		types += len(u.Messages) + len(u.Enums)
+	}
 	l := &linker{
-		table: symbolTable{}, views: map[*unit]*view{}, external: external, contract: shape.NewContract(),
+		table: make(symbolTable, types), queue: make([]*symbol, 0, types), views: map[*unit]*view{}, external: external, contract: shape.NewContract(),
 		services: map[shape.Name][]shape.RPC{}, extensions: map[shape.Name]Extension{}, enumNumbers: map[*Enum]map[string]int32{},
 	}
+	l.contract.Messages = make(map[shape.Name]*shape.Message, types)
 	for _, u := range units {
 		types, err := l.table.declare(u)
 		if err != nil {

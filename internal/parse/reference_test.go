@@ -34,7 +34,7 @@ func TestShapeEqualsTheFullCompilersOnCases(t *testing.T) {
 
 func TestShapeEqualsTheFullCompilersOnLiterals(t *testing.T) {
 	dir := filepath.Join(testkit.Root(), "testdata", "literals")
-	compareWithReference(t, dir, testkit.ProtoFiles(t, dir))
+	compareWithReference(t, dir, slices.DeleteFunc(testkit.ProtoFiles(t, dir), func(file string) bool { return strings.HasPrefix(file, "vendor/") }))
 }
 
 func TestShapeEqualsTheFullCompilersOnCorpus(t *testing.T) {

@@ -20,12 +20,25 @@ import (
 // Text reduces one .proto file. The result shares no memory with text, so the
 // source and its syntax tree can be dropped.
 func Text(path, text string) (*File, error) {
-	r := &textReader{file: &File{Path: path}, text: text, cursor: shape.Pos{File: path, Line: 1, Column: 1}}
-	if offset, err := checkLimits(text); err != nil {
-		return nil, shape.Errorf(r.at(offset), "%v", err)
+	short, offset, err := compact(text)
+	if err != nil {
+		return nil, shape.Errorf(newTextReader(path, text, compacted{}).at(offset), "%v", err)
 	}
+	if file, err := newTextReader(path, text, short).read(); err == nil {
+		return file, nil
+	}
+	// The parser goes by line breaks to say what is wrong, and where.
+	return newTextReader(path, text, compacted{text: text}).read()
+}
+
+func newTextReader(path, text string, parsed compacted) *textReader {
+	return &textReader{file: &File{Path: path}, text: text, parsed: parsed, cursor: shape.Pos{File: path, Line: 1, Column: 1}}
+}
+
+func (r *textReader) read() (*File, error) {
+	path := r.file.Path
 	diagnostics := report.Report{Options: report.Options{SuppressWarnings: true}}
-	tree, _ := parser.Parse(path, source.NewFile(path, text), &diagnostics) // Its second result counts warnings as errors.
+	tree, _ := parser.Parse(path, source.NewFile(path, r.parsed.text), &diagnostics) // Its second result counts warnings as errors.
 	if err := r.firstError(diagnostics.Diagnostics); err != nil {
 		return nil, err
 	}
@@ -45,7 +58,9 @@ type textReader struct {
 	edition descriptorpb.Edition
 	err     error
 
+	// text is the file, and parsed what the parser is given of it.
 	text   string
+	parsed compacted
 	offset int
 	cursor shape.Pos
 }
@@ -88,10 +103,10 @@ func expectation(d *report.Diagnostic) string {
 	return ""
 }
 
-// at returns the position of a byte offset. It moves from the last one asked
-// for, so a walk through the file reads the text once.
+// at returns the position of an offset in the parsed text. It moves from the last
+// one asked for, so a walk through the file reads the text once.
 func (r *textReader) at(offset int) shape.Pos {
-	offset = min(offset, len(r.text))
+	offset = min(r.parsed.original(offset), len(r.text))
 	if offset < r.offset {
 		back := r.text[offset:r.offset]
 		if lines := strings.Count(back, "\n"); lines > 0 {
@@ -129,6 +144,16 @@ func (r *textReader) fail(node source.Spanner, format string, args ...any) {
 
 func nameOf(path ast.Path) string { return strings.Clone(path.Canonicalized()) }
 
+// declare returns the full name of something that holds others.
+func (r *textReader) declare(outer shape.Name, path ast.Path) shape.Name {
+	name := outer.Append(nameOf(path))
+	if len(name) > shape.MaxNameLength {
+		r.fail(path, "%v", shape.ErrLongName)
+		return "_"
+	}
+	return name
+}
+
 func (r *textReader) readFile(tree *ast.File) {
 	r.edition = descriptorpb.Edition_EDITION_PROTO2
 	if syntax := tree.Syntax(); !syntax.IsZero() {
@@ -138,7 +163,7 @@ func (r *textReader) readFile(tree *ast.File) {
 		}
 	}
 	if pkg := tree.Package(); !pkg.IsZero() {
-		r.file.Package = shape.Name(nameOf(pkg.Path()))
+		r.file.Package = r.declare("", pkg.Path())
 	}
 	for decl := range tree.Imports() {
 		if !decl.IsOption() {
@@ -181,7 +206,7 @@ func isField(def ast.DeclDef) bool {
 func (r *textReader) readMessage(outer scope, def ast.DeclDef) shape.Name {
 	options := r.bodyOptions(def.Body().Options())
 	m := &shape.Message{
-		Name: outer.name.Append(nameOf(def.Name())), Package: r.file.Package, MessageSet: options.messageSet,
+		Name: r.declare(outer.name, def.Name()), Package: r.file.Package, MessageSet: options.messageSet,
 		Pos: r.start(def), Editions: r.edition >= descriptorpb.Edition_EDITION_2023,
 	}
 	r.file.Messages = append(r.file.Messages, m)
@@ -279,7 +304,7 @@ var anyInt32 = shape.Range{Low: math.MinInt32, High: math.MaxInt32}
 func (r *textReader) readEnum(outer scope, def ast.DeclDef) {
 	options := r.bodyOptions(def.Body().Options())
 	b := enumBuilder{allowAlias: options.allowAlias, enum: &shape.Enum{
-		Name: outer.name.Append(nameOf(def.Name())), Package: r.file.Package,
+		Name: r.declare(outer.name, def.Name()), Package: r.file.Package,
 		Closed: outer.features.with(options.features).closedEnums,
 		Pos:    r.start(def), Editions: r.edition >= descriptorpb.Edition_EDITION_2023,
 	}}
@@ -324,7 +349,7 @@ func (r *textReader) readRanges(decl ast.DeclRange, allowed shape.Range, into *s
 }
 
 func (r *textReader) readService(in scope, def ast.DeclDef) {
-	service := Service{Name: in.name.Append(nameOf(def.Name())), Pos: r.start(def)}
+	service := Service{Name: r.declare(in.name, def.Name()), Pos: r.start(def)}
 	for decl := range seq.Values(def.Body().Decls()) {
 		if method := decl.AsDef(); method.Classify() == ast.DefKindMethod {
 			rpc := shape.RPC{Name: service.Name.Append(nameOf(method.Name())), Pos: r.start(method)}

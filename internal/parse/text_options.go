@@ -4,6 +4,7 @@ import (
 	"iter"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bufbuild/protocompile/experimental/ast"
 	"github.com/bufbuild/protocompile/experimental/seq"
@@ -129,6 +130,10 @@ func (r *textReader) stringValue(expr ast.ExprAny) string {
 	if !isString(expr) {
 		r.fail(expr, "expected a string in quotes")
 		return ""
+	}
+	// Reading the file has put this in place of each such byte, so two of them would look alike.
+	if strings.ContainsRune(expr.Span().Text(), utf8.RuneError) {
+		r.fail(expr, `this string has a byte that is not UTF-8: save the file as UTF-8, or write the byte as an escape such as \xe9`)
 	}
 	return strings.Clone(expr.AsLiteral().AsString().Text())
 }

@@ -12,6 +12,13 @@ import (
 // Name is a fully qualified name without a leading dot.
 type Name string
 
+// MaxNameLength is the limit on a full name, in bytes. Each member repeats the
+// name of what holds it, so without one a small file could fill any memory.
+const MaxNameLength = 1000
+
+// ErrLongName is the fault of a name past MaxNameLength.
+var ErrLongName = fmt.Errorf("a full name is longer than the limit of %d bytes", MaxNameLength)
+
 // Append returns the name of child inside n. The empty name is the root scope.
 func (n Name) Append(child string) Name {
 	if n == "" {
@@ -112,7 +119,7 @@ func NewContract() *Contract {
 // Message returns the definition of a message, well-known ones included, or nil
 // if the contract knows it by name at most.
 func (c *Contract) Message(name Name) *Message {
-	if m := wellKnownMessages[name]; m != nil {
+	if m := wellKnownMessage(name); m != nil {
 		return m
 	}
 	if m := c.Messages[name]; m != nil && m.Origin != External {

@@ -93,9 +93,9 @@ func (f *Field) Spellings() []string {
 
 // SameShape reports whether the two have the same wire facts.
 func (f *Field) SameShape(other *Field) bool {
-	moved := *other
-	moved.Pos = f.Pos
-	return *f == moved
+	mine, theirs := *f, *other
+	mine.Pos, theirs.Pos = Pos{}, Pos{}
+	return mine == theirs
 }
 
 // Normalize clears the settings that have no effect on a field of this type

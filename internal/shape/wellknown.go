@@ -1,5 +1,7 @@
 package shape
 
+import "strings"
+
 // WellKnownPackage holds protobuf's own types.
 const WellKnownPackage Name = "google.protobuf"
 
@@ -19,7 +21,15 @@ const (
 // IsWellKnown reports whether name is one of the types whose shape every
 // runtime has built in. They can never change, so no contract stores them.
 // The rest of google.protobuf, such as descriptor.proto, is an ordinary import.
-func IsWellKnown(name Name) bool { return name == NullValue || wellKnownMessages[name] != nil }
+func IsWellKnown(name Name) bool { return name == NullValue || wellKnownMessage(name) != nil }
+
+// wellKnownMessage is asked about every name, so it turns most away unhashed.
+func wellKnownMessage(name Name) *Message {
+	if !strings.HasPrefix(string(name), string(WellKnownPackage)) {
+		return nil
+	}
+	return wellKnownMessages[name]
+}
 
 // Wrapped returns the scalar inside a wrapper such as Int32Value.
 func Wrapped(name Name) (Kind, bool) {

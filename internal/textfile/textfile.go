@@ -4,8 +4,13 @@ package textfile
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -17,10 +22,15 @@ const MiB = 1 << 20
 // ReadBytes returns the content of a regular file of at most limit bytes.
 // Anything else is refused unread: a pipe or a device could block for ever.
 func ReadBytes(path string, limit int64) ([]byte, error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, Missing(path)
+	} else if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	switch {
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
@@ -28,8 +38,22 @@ func ReadBytes(path string, limit int64) ([]byte, error) {
 	case info.Size() > limit:
 		return nil, TooLarge(path, limit)
 	}
-	return os.ReadFile(path)
+	var data []byte
+	if spare, ok := buffers.Get().(*[]byte); ok {
+		data = *spare
+	}
+	data = slices.Grow(data[:0], int(info.Size()))[:info.Size()]
+	if _, err := io.ReadFull(file, data); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return data, nil
 }
+
+var buffers sync.Pool
+
+// Recycle lets a later ReadBytes use the memory of data, which the caller must
+// not touch again. Fresh memory costs more than the reading does.
+func Recycle(data []byte) { buffers.Put(&data) }
 
 // Missing is the error for a path that leads nowhere. It wraps fs.ErrNotExist.
 type Missing string
@@ -57,8 +81,6 @@ func Read(path string, limit int64) (string, error) {
 // Decode honours and drops a byte order mark, and replaces bytes that are not
 // UTF-8, such as Latin-1 in a comment, with U+FFFD.
 func Decode(data []byte) string {
-	// BOMOverride passes on what follows a UTF-8 mark unchecked, so the UTF-8
-	// decoder comes after it. Decoders replace what they cannot read, and never fail.
-	text, _, _ := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), unicode.UTF8.NewDecoder()), data)
-	return string(text)
+	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(data)) // It replaces what it cannot read.
+	return strings.ToValidUTF8(text, "\uFFFD")
 }

@@ -1,0 +1,142 @@
+//go:build unix
+
+package cli_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/wirefreeze/wirefreeze/internal/lockfile"
+	"github.com/wirefreeze/wirefreeze/internal/servicekit"
+)
+
+func save(t *testing.T, dir, name, text string) {
+	t.Helper()
+	if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func frozenTextIn(t *testing.T, dir string) string {
+	t.Helper()
+	folder, err := lockfile.Open(t.Context(), filepath.Join(dir, "frozen"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return lockfile.Format(folder.Contract).Join()
+}
+
+// retiring returns a frozen project in which every package has since lost a
+// field, with its frozen text now and after a freeze.
+func retiring(t *testing.T) (dir, before, after string) {
+	dir = t.TempDir()
+	write := func(member string) {
+		for i := range 40 {
+			save(t, dir, fmt.Sprint(i, ".proto"), fmt.Sprintf(`syntax = "proto3"; package p%d; message M { string %s = 1; %s }`, i, strings.Repeat("n", 1+100*i), member))
+		}
+	}
+	write("string note = 2;")
+	wantRun(t, dir, 0, []string{"freeze"})
+	write("")
+	done := t.TempDir()
+	if err := os.CopyFS(done, os.DirFS(dir)); err != nil {
+		t.Fatal(err)
+	}
+	wantRun(t, done, 0, retire)
+	return dir, frozenTextIn(t, dir), frozenTextIn(t, done)
+}
+
+var retire = []string{"freeze", "--no-cache", "--accept", "all", "--reason", "unused"}
+
+func wantFinished(t *testing.T, dir, after string) {
+	t.Helper()
+	wantRun(t, dir, 0, retire)
+	if left, _ := filepath.Glob(filepath.Join(dir, "frozen", ".*")); frozenTextIn(t, dir) != after || left != nil {
+		t.Errorf("a second run did not finish the job, and left %v", left)
+	}
+}
+
+func TestASignalDuringAFreezeLosesNothing(t *testing.T) {
+	source, before, after := retiring(t)
+	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGINT} {
+		// The signal follows the first sight of each stage of the write.
+		for _, stage := range []string{".staging-*", ".staging-*/p2*", ".pending"} {
+			dir := t.TempDir()
+			if err := os.CopyFS(dir, os.DirFS(source)); err != nil {
+				t.Fatal(err)
+			}
+			cmd := exec.CommandContext(t.Context(), "wirefreeze", retire...)
+			cmd.Dir = dir
+			if err := cmd.Start(); err != nil {
+				t.Fatal(err)
+			}
+			ended := make(chan error, 1)
+			go func() { ended <- cmd.Wait() }()
+			for seen := []string(nil); seen == nil && len(ended) == 0; time.Sleep(50 * time.Microsecond) {
+				seen, _ = filepath.Glob(filepath.Join(dir, "frozen", stage))
+			}
+			_ = cmd.Process.Signal(signal)
+			<-ended
+			if got := frozenTextIn(t, dir); got != before && got != after {
+				t.Errorf("%v at %s leaves a contract that is neither the old nor the new", signal, stage)
+			}
+			wantFinished(t, dir, after)
+		}
+	}
+}
+
+func TestAFailedWriteLosesNothing(t *testing.T) {
+	dir, before, after := retiring(t)
+	// As on a full disk, the small files are written and a later one is cut short.
+	cmd := exec.CommandContext(t.Context(), "sh", append([]string{"-c", `ulimit -f 2 && exec wirefreeze "$@"`, "sh"}, retire...)...)
+	cmd.Dir = dir
+	if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 2 || !strings.Contains(string(out), "cannot write the frozen contract") || frozenTextIn(t, dir) != before {
+		t.Errorf("exit code %d, and the contract is unchanged: %v\n%s", cmd.ProcessState.ExitCode(), frozenTextIn(t, dir) == before, out)
+	}
+	wantFinished(t, dir, after)
+}
+
+func TestWatchChecksAgainOnSave(t *testing.T) {
+	dir, out := sourceFolder(t, servedShop), &servicekit.Log{}
+	wantRun(t, dir, 0, []string{"freeze"})
+	cmd := exec.CommandContext(t.Context(), "wirefreeze", "check", "--watch", "--report", "json=report.json")
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, out, out
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	seen := 0
+	await := func(text string) {
+		t.Helper()
+		servicekit.Eventually(t, text, func() bool {
+			_, rest, found := strings.Cut(out.String()[seen:], text)
+			return found && strings.Contains(rest, "Watching")
+		})
+		seen = len(out.String())
+	}
+	await("Passed")
+	save(t, dir, "shop.proto", strings.Replace(servedShop, "total = 1", "total = 2", 1))
+	await("total = 2; extensions") // The excerpt is of the file as it is now.
+	save(t, dir, "shop.proto", "message {")
+	await("syntax error")
+	save(t, dir, "shop.proto", servedShop)
+	await("Passed")
+	if err := os.Mkdir(filepath.Join(dir, "new"), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	save(t, dir, "new/more.proto", `syntax = "proto3"; message More {}`)
+	await("More was added")
+	wantRun(t, dir, 0, []string{"freeze"})
+	await("Passed")
+	if err := cmd.Process.Signal(syscall.SIGINT); err != nil {
+		t.Fatal(err)
+	}
+	if err := cmd.Wait(); err != nil || strings.Count(out.String(), "Watching") > 12 {
+		t.Errorf("it ended with %v after:\n%s", err, out)
+	}
+}

@@ -1,0 +1,34 @@
+package compat_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/wirefreeze/wirefreeze/internal/compat"
+	"github.com/wirefreeze/wirefreeze/internal/lockfile"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+func ring(t *testing.T, name string, size int) *shape.Contract {
+	var text strings.Builder
+	fmt.Fprintf(&text, "wirefreeze 1\npackage p\nrpc S.Get(%[1]s0) returns (%[1]s0)\n", name)
+	for i := range size {
+		fmt.Fprintf(&text, "message %[1]s%[2]d\nfield %[1]s%[2]d 1 next %[1]s%[3]d\n", name, i, (i+1)%size)
+	}
+	c, err := lockfile.Parse("ring", text.String())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+// In rings of sizes without a common factor, every type meets every other.
+func TestTooManyPairsFailAndDoNotPass(t *testing.T) {
+	for size, want := range map[int]compat.Verdict{30: compat.Safe, 3000: compat.Breaking} {
+		findings := compat.Compare(ring(t, "Old", size), ring(t, "New", size+1), nil).Findings
+		if got := worst(findings)[compat.Binary]; got != want || len(findings) > 100_000 {
+			t.Errorf("rings of %d give %d findings, at worst %s; want %s", size, len(findings), got, want)
+		}
+	}
+}

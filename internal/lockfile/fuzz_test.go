@@ -1,0 +1,59 @@
+package lockfile_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/wirefreeze/wirefreeze/internal/compat"
+	"github.com/wirefreeze/wirefreeze/internal/gate"
+	"github.com/wirefreeze/wirefreeze/internal/lockfile"
+	"github.com/wirefreeze/wirefreeze/internal/report"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+	"github.com/wirefreeze/wirefreeze/internal/testkit"
+	"github.com/wirefreeze/wirefreeze/internal/textfile"
+)
+
+// FuzzParse holds any text that the reader accepts to this: it survives a write
+// and a read, and it can be judged, proved and frozen against another. The
+// service does all that with text that a caller wrote.
+func FuzzParse(f *testing.F) {
+	sample, err := os.ReadFile(filepath.Join(testkit.Root(), "testdata", "formats", "frozen-1.wire"))
+	if err != nil {
+		f.Fatal(err)
+	}
+	const small = "wirefreeze 1\npackage p\nrpc S.G(M) returns (M)\n#@ 3 1 \"a.proto\"\nmessage M\nfield M 1 a enum E\nfield M 2 m map string M\nenum E\nvalue E 0 Z\n"
+	f.Add(sample, sample)
+	f.Add([]byte(small), []byte(small))
+	f.Add([]byte(small), sample)
+	f.Fuzz(func(t *testing.T, oldText, newText []byte) {
+		before, after := stable(t, textfile.Decode(oldText)), stable(t, textfile.Decode(newText))
+		if before == nil || after == nil {
+			return
+		}
+		result := compat.Compare(before, after, nil)
+		report.Build(result, gate.Policy{Terms: gate.Terms{Encodings: compat.AllEncodings()}}.Apply(result.Findings), 10)
+		if text := lockfile.Format(result.Next(nil)).Join(); text != "" {
+			if _, err := lockfile.Parse("next", text); err != nil {
+				t.Fatalf("a freeze writes what cannot be read: %v in\n%s", err, text)
+			}
+		}
+	})
+}
+
+// stable returns nil for text that is refused or has no fact.
+func stable(t *testing.T, text string) *shape.Contract {
+	c, err := lockfile.Parse("f", text)
+	if err != nil || len(c.Packages()) == 0 {
+		return nil
+	}
+	first := lockfile.Format(c).Join()
+	again, err := lockfile.Parse("f", first)
+	if err != nil {
+		t.Fatalf("%v in\n%s", err, first)
+	}
+	if second := lockfile.Format(again).Join(); second != first {
+		t.Fatalf("a read and a write turn\n%s\ninto\n%s", first, second)
+	}
+	return c
+}
