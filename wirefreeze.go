@@ -146,7 +146,7 @@ func newLoader(dir string) (*load.Loader, error) {
 func compare(before, after *shape.Contract, policy gate.Policy) *Report {
 	result := compat.Compare(before, after, nil)
 	rulings := policy.Apply(result.Findings)
-	r := &Report{Passed: rulings.Outcome() == gate.Passed, message: report.Build(result, rulings, report.DetailedFindings)}
+	r := &Report{Passed: rulings.Outcome() == gate.Passed, message: report.Build(rulings, report.DetailedFindings)}
 	for i, f := range r.message.GetFindings() {
 		r.Findings = append(r.Findings, Finding{
 			ID: f.GetId(), Rule: f.GetRule(), Subject: f.GetSubject(), Verdict: Verdict(rulings[i].Verdict), Fails: f.GetFails(),

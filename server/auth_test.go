@@ -27,28 +27,32 @@ type access struct {
 
 func accessTable(checkID, findingID string) map[protoreflect.Name]access {
 	const read, check, freeze, approve, admin = api.Role_ROLE_READ, api.Role_ROLE_CHECK, api.Role_ROLE_FREEZE, api.Role_ROLE_APPROVE, api.Role_ROLE_ADMIN
-	files := servicekit.Files(orderFirst)
+	files, writer := servicekit.Files(orderFirst), &api.Application{Environment: "prod", Name: "feed", Role: api.ApplicationRole_APPLICATION_ROLE_WRITER}
 	return map[protoreflect.Name]access{
-		"Check":           {check, &api.CheckRequest{Contract: "shop", Files: files}, ""},
-		"Freeze":          {freeze, &api.FreezeRequest{Contract: "shop", Files: files}, ""},
-		"Compare":         {read, &api.CompareRequest{Contract: "shop", Old: &api.Side{Revision: 1}, New: &api.Side{Revision: 1}}, ""},
-		"Approve":         {approve, &api.ApproveRequest{Contract: "shop", FindingId: findingID, Reason: "Unused"}, ""},
-		"Revoke":          {approve, &api.RevokeRequest{Contract: "shop", FindingId: findingID}, ""},
-		"ListApprovals":   {read, &api.ListApprovalsRequest{Contract: "shop"}, ""},
-		"GetPolicy":       {read, &api.GetPolicyRequest{Contract: "shop"}, ""},
-		"SetPolicy":       {admin, &api.SetPolicyRequest{Contract: "shop"}, ""},
-		"GetContract":     {read, &api.GetContractRequest{Contract: "shop"}, ""},
-		"ListContracts":   {read, &api.ListContractsRequest{}, "shop"},
-		"GetLine":         {read, &api.GetLineRequest{Contract: "shop"}, ""},
-		"ListLines":       {read, &api.ListLinesRequest{Contract: "shop"}, ""},
-		"GetRevision":     {read, &api.GetRevisionRequest{Contract: "shop"}, ""},
-		"ListRevisions":   {read, &api.ListRevisionsRequest{Contract: "shop"}, ""},
-		"GetCheck":        {read, &api.GetCheckRequest{Id: checkID}, ""},
-		"ListChecks":      {read, &api.ListChecksRequest{Contract: "shop"}, ""},
-		"CreateToken":     {admin, &api.CreateTokenRequest{Name: "made", Role: read, Contracts: []string{"shop"}}, ""},
-		"RevokeToken":     {admin, &api.RevokeTokenRequest{Name: "made"}, ""},
-		"ListTokens":      {admin, &api.ListTokensRequest{}, "made"},
-		"ListAuditEvents": {admin, &api.ListAuditEventsRequest{Contract: "shop"}, ""},
+		"Check":            {check, &api.CheckRequest{Contract: "shop", Files: files}, ""},
+		"Freeze":           {freeze, &api.FreezeRequest{Contract: "shop", Files: files}, ""},
+		"Compare":          {read, &api.CompareRequest{Contract: "shop", Old: &api.Side{Revision: 1}, New: &api.Side{Revision: 1}}, ""},
+		"Approve":          {approve, &api.ApproveRequest{Contract: "shop", FindingId: findingID, Reason: "Unused"}, ""},
+		"Revoke":           {approve, &api.RevokeRequest{Contract: "shop", FindingId: findingID}, ""},
+		"ListApprovals":    {read, &api.ListApprovalsRequest{Contract: "shop"}, ""},
+		"GetPolicy":        {read, &api.GetPolicyRequest{Contract: "shop"}, ""},
+		"SetPolicy":        {admin, &api.SetPolicyRequest{Contract: "shop"}, ""},
+		"GetContract":      {read, &api.GetContractRequest{Contract: "shop"}, ""},
+		"ListContracts":    {read, &api.ListContractsRequest{}, "shop"},
+		"GetLine":          {read, &api.GetLineRequest{Contract: "shop"}, ""},
+		"ListLines":        {read, &api.ListLinesRequest{Contract: "shop"}, ""},
+		"GetRevision":      {read, &api.GetRevisionRequest{Contract: "shop"}, ""},
+		"ListRevisions":    {read, &api.ListRevisionsRequest{Contract: "shop"}, ""},
+		"GetCheck":         {read, &api.GetCheckRequest{Id: checkID}, ""},
+		"ListChecks":       {read, &api.ListChecksRequest{Contract: "shop"}, ""},
+		"RecordDeployment": {api.Role_ROLE_DEPLOY, &api.RecordDeploymentRequest{Contract: "shop", Application: writer, Files: files}, ""},
+		"EndDeployment":    {api.Role_ROLE_DEPLOY, &api.EndDeploymentRequest{Contract: "shop", Application: writer}, ""},
+		"CanDeploy":        {check, &api.CanDeployRequest{Contract: "shop", Application: writer, Files: files}, ""},
+		"ListDeployments":  {read, &api.ListDeploymentsRequest{Contract: "shop"}, ""},
+		"CreateToken":      {admin, &api.CreateTokenRequest{Name: "made", Role: read, Contracts: []string{"shop"}}, ""},
+		"RevokeToken":      {admin, &api.RevokeTokenRequest{Name: "made"}, ""},
+		"ListTokens":       {admin, &api.ListTokensRequest{}, "made"},
+		"ListAuditEvents":  {admin, &api.ListAuditEventsRequest{Contract: "shop"}, ""},
 	}
 }
 
@@ -84,10 +88,11 @@ func TestEachCallNeedsItsRoleAndItsContract(t *testing.T) {
 					wantCode(t, errorOf(call(servicekit.Connect(t, s.URL, secret))), connect.CodeUnauthenticated, "")
 				}
 				for _, role := range report.Roles() {
-					if role < need.role {
+					isBelow := slices.Index(report.Roles(), role) < slices.Index(report.Roles(), need.role)
+					if isBelow {
 						wantCode(t, errorOf(call(inside[role])), connect.CodePermissionDenied, "needs the role "+report.RoleName(need.role))
 					}
-					if reply, err := call(outside[role]); need.hidden == "" || role < need.role {
+					if reply, err := call(outside[role]); need.hidden == "" || isBelow {
 						wantCode(t, err, connect.CodePermissionDenied, "")
 					} else if err != nil || strings.Contains(reply, `"`+need.hidden+`"`) {
 						t.Errorf("%s for other contracts got %s: %v", role, reply, err)

@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 
-	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
 	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/page"
@@ -11,61 +10,6 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 	"github.com/wirefreeze/wirefreeze/internal/store"
 )
-
-// judgement is a comparison under a contract's policy, before any approval.
-type judgement struct {
-	policy  gate.Policy
-	result  *compat.Result
-	rulings gate.Rulings
-}
-
-func judge(before, after *shape.Contract, message *api.Policy) (judgement, error) {
-	policy, err := report.ReadPolicy(message)
-	if err != nil {
-		return judgement{}, err
-	}
-	result := compat.Compare(before, after, nil)
-	if len(result.Findings) > maxFindings {
-		return judgement{}, exhausted("%d findings are more than the limit of %d", len(result.Findings), maxFindings)
-	}
-	return judgement{policy, result, policy.Apply(result.Findings)}, nil
-}
-
-func (j judgement) report() *api.Report {
-	return report.Build(j.result, j.rulings, report.MaxWitnessed)
-}
-
-// needsApproval returns the findings that fail unless somebody approves them.
-func (j judgement) needsApproval() (findings []store.Finding) {
-	for _, r := range j.rulings {
-		if r.Fails && r.Verdict != compat.Safe {
-			findings = append(findings, store.Finding{
-				Digest: r.Digest, ID: r.ID, Rule: string(r.Rule), Title: string(r.Subject) + " " + r.Title, Verdict: report.VerdictMessage(r.Verdict),
-			})
-		}
-	}
-	return findings
-}
-
-// keep stores a judgement as a check, and then applies the open approvals to
-// the check and its report.
-func (j judgement) keep(ctx context.Context, tx store.Tx, check *api.Check, r *api.Report, open map[string]*api.Approval) error {
-	if err := checkReport(r); err != nil {
-		return err
-	}
-	findings, approved := j.needsApproval(), map[string]bool{}
-	for _, f := range findings {
-		if open[f.Digest] != nil {
-			approved[f.ID] = true
-		}
-	}
-	check.Author, check.Counts = callerOf(ctx).token.GetName(), r.GetCounts()
-	check.Unapproved, check.Outcome = int32(len(findings)-len(approved)), report.OutcomeWith(r, approved)
-	check.PassedWhenRun = check.GetOutcome() == api.Outcome_OUTCOME_PASSED
-	err := tx.AddCheck(ctx, check, r, findings)
-	report.Approve(r, approved)
-	return err
-}
 
 func (s *service) Check(ctx context.Context, request *api.CheckRequest) (*api.CheckResponse, error) {
 	line, err := authorizeLine(ctx, api.Role_ROLE_CHECK, request)
@@ -82,11 +26,7 @@ func (s *service) Check(ctx context.Context, request *api.CheckRequest) (*api.Ch
 	check := &api.Check{Contract: contract.GetName(), Line: line, Revision: head.GetNumber(), Origin: request.GetOrigin()}
 	var r *api.Report
 	err = s.withInput(ctx, request, func(current *shape.Contract) error {
-		frozen, err := s.shapeOf(ctx, head.GetDigest())
-		if err != nil {
-			return err
-		}
-		j, err := judge(frozen, current, contract.GetPolicy())
+		j, err := s.judgeOnLine(ctx, contract, line, head, current, gate.Terms{})
 		if err != nil {
 			return err
 		}
@@ -174,7 +114,7 @@ func (s *service) Compare(ctx context.Context, request *api.CompareRequest) (*ap
 				return err
 			}
 		}
-		j, err := judge(shapes[0], shapes[1], contract.GetPolicy())
+		j, err := judge(shapes[0], shapes[1], contract.GetPolicy(), gate.Terms{})
 		if err != nil {
 			return err
 		}

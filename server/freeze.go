@@ -78,16 +78,11 @@ func (f *freeze) run(ctx context.Context) error {
 		return f.append(ctx, f.current, 0)
 	}
 
-	frozen, err := f.shapeOf(ctx, base.GetDigest())
-	if err != nil {
-		return err
-	}
-	j, err := judge(frozen, f.current, contract.GetPolicy())
-	if err != nil {
-		return err
-	}
 	// As in a local freeze, fail-on has no say: every break is recorded with its reason.
-	j.rulings = j.policy.Forcing(gate.Terms{FailOn: gate.FailOnRisky}).Apply(j.result.Findings)
+	j, err := f.judgeOnLine(ctx, contract, f.line, base, f.current, gate.Terms{FailOn: gate.FailOnRisky})
+	if err != nil {
+		return err
+	}
 	open, err := f.tx.OpenApprovals(ctx, name, f.line)
 	if err != nil {
 		return err

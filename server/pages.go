@@ -61,6 +61,7 @@ func (s *Server) mountPages(mux *http.ServeMux) {
 	route("GET /contracts/{contract}", readers, (*visit).contractPage)
 	route("GET /contracts/{contract}/badge.svg", readers, (*visit).badge)
 	route("GET /contracts/{contract}/compare", readers, (*visit).comparison)
+	route("GET /contracts/{contract}/meeting", readers, (*visit).meeting)
 	route("GET /contracts/{contract}/revisions/{number}", readers, (*visit).revisionPage)
 	route("GET /contracts/{contract}/revisions/{number}/frozen.wire", readers, (*visit).download)
 	route("GET /signin", anybody, (*visit).signInPage)

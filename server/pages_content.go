@@ -106,6 +106,9 @@ func (v *visit) contractPage() (err error) {
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}
+	if p.Fleet, err = v.fleet(p.Contract, p.Head); err != nil {
+		return err
+	}
 	if i := slices.IndexFunc(p.Lines, func(l *api.Line) bool { return l.GetName() == DefaultLine }); i > 0 {
 		p.Lines = slices.Concat(p.Lines[i:i+1], p.Lines[:i], p.Lines[i+1:])
 	}

@@ -25,32 +25,30 @@ func (a *app) checkWithBase(p *project, inputs []string, base *shape.Contract, f
 	if err != nil {
 		return err
 	}
-	result := compat.Compare(frozen, current, scope)
-	plain := report.Build(result, policy.Apply(result.Findings), f.witnessLimit())
+	findings := compat.Compare(frozen, current, scope).Findings
 	reported := map[string]bool{}
-	for _, finding := range result.Findings {
+	for _, finding := range findings {
 		reported[finding.Digest] = true
 	}
+	rulings := policy.Apply(findings)
 
-	sinceBase := compat.Compare(base, current, scope)
-	rulings := policy.Apply(sinceBase.Findings)
-	rulings.Accept(compat.NewCover(compat.AcceptedSince(base.Accepted, folder.Contract.Accepted)).Reason)
-	rulings = slices.DeleteFunc(rulings, func(r gate.Ruling) bool { return r.Verdict == compat.Safe })
+	isSafe := func(r gate.Ruling) bool { return r.Verdict == compat.Safe }
+	sinceBase := slices.DeleteFunc(policy.Apply(compat.Compare(base, current, scope).Findings), isSafe)
+	sinceBase.Accept(compat.NewCover(compat.AcceptedSince(base.Accepted, folder.Contract.Accepted)).Reason)
 	var toAccept []*api.Finding
-	for _, r := range rulings {
+	for _, r := range sinceBase {
 		if !r.Accepted {
 			toAccept = append(toAccept, &api.Finding{Id: r.ID, Verdict: report.VerdictMessage(r.Verdict)})
 		}
+		if !reported[r.Digest] {
+			r.Title += ", since " + *f.base
+			rulings = append(rulings, r)
+		}
 	}
-	rulings = slices.DeleteFunc(rulings, func(r gate.Ruling) bool { return reported[r.Digest] })
-	hidden := report.Build(sinceBase, rulings, f.witnessLimit())
-	for _, finding := range hidden.GetFindings() {
-		finding.Title += ", since " + *f.base
-	}
-	forgotten := policy.Apply(compat.Forgotten(base, folder.Contract, scope))
-	forgotten = slices.DeleteFunc(forgotten, func(r gate.Ruling) bool { return r.Verdict == compat.Safe })
+	rulings = append(rulings, slices.DeleteFunc(policy.Apply(compat.Forgotten(base, folder.Contract, scope)), isSafe)...)
+	rulings.Sort()
 
-	r := report.Merge(plain, hidden, report.Build(sinceBase, forgotten, f.witnessLimit()))
+	r := report.Build(rulings, f.witnessLimit())
 	if !folder.Exists() && r.GetOutcome() != api.Outcome_OUTCOME_FAILED {
 		return f.noContract(folder.Path, inputs)
 	}

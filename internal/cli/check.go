@@ -89,7 +89,7 @@ func (a *app) check(ctx context.Context, f *flags, inputs []string) error {
 		return err
 	}
 	result := compat.Compare(folder.Contract, current, scope)
-	r := report.Build(result, p.Config.Policy.Apply(result.Findings), f.witnessLimit())
+	r := report.Build(p.Config.Policy.Apply(result.Findings), f.witnessLimit())
 	text := report.Text{Advice: freezeAdvice(f.freezeLine(inputs), r.GetFindings())}
 	if len(r.GetFindings()) == 0 {
 		text.Summary = "Passed: " + matches(inputs) + " the frozen contract (" + report.Census(current, scope) + ")."

@@ -93,7 +93,8 @@ Exit codes:
 	}
 	root.SetFlagErrorFunc(usageError)
 	addGroup(root, "Commands:", a.freezeCommand(), a.checkCommand(), a.diffCommand(), a.showCommand(), a.exportCommand(), a.explainCommand())
-	addGroup(root, "With a service:", a.serveCommand(), a.approveCommand(), a.logCommand(), a.policyCommand(), a.tokenCommand(),
+	addGroup(root, "With a service:", a.serveCommand(), a.approveCommand(), a.deployedCommand(), a.undeployedCommand(), a.canDeployCommand(),
+		a.logCommand(), a.policyCommand(), a.tokenCommand(),
 		a.backupCommand(), a.parserCommand())
 	return root
 }

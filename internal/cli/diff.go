@@ -55,5 +55,5 @@ func (a *app) diff(ctx context.Context, f *flags, oldInput, newInput string) err
 		return err
 	}
 	result := compat.Compare(before, after, scope)
-	return a.conclude(f, report.Build(result, p.Config.Policy.Apply(result.Findings), f.witnessLimit()), report.Text{})
+	return a.conclude(f, report.Build(p.Config.Policy.Apply(result.Findings), f.witnessLimit()), report.Text{})
 }

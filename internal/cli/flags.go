@@ -53,6 +53,22 @@ func patternFlag(into *shape.Patterns) parsedFlag {
 	}}
 }
 
+// choiceFlag adds a flag that takes the name of one of some values.
+func choiceFlag[T any](cmd *cobra.Command, flag, usage string, into *T, values []T, nameOf func(T) string) {
+	names := make([]string, len(values))
+	for i, value := range values {
+		names[i] = nameOf(value)
+	}
+	cmd.Flags().Var(parsedFlag{strings.ToUpper(flag), func(name string) error {
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("choose from %s", strings.Join(names, ", "))
+		}
+		*into = values[slices.Index(names, name)]
+		return nil
+	}}, flag, usage+": "+strings.Join(names, ", "))
+	complete(cmd, flag, names...)
+}
+
 // complete offers values for a flag. Registration fails only for a flag that
 // does not exist, which the completion test would show.
 func complete(cmd *cobra.Command, flag string, values ...string) {

@@ -103,7 +103,7 @@ func (a *app) freeze(ctx context.Context, f *flags, accept acceptance, withHisto
 	if frozen.Empty() && rulings.Outcome() == gate.Passed {
 		rulings = nil // Listing every definition as added would tell nobody anything.
 	}
-	r := report.Build(result, rulings, f.witnessLimit())
+	r := report.Build(rulings, f.witnessLimit())
 	if rulings.Outcome() == gate.Failed {
 		command := f.freezeLine(inputs)
 		if withHistory {

@@ -15,11 +15,11 @@ import (
 
 func (a *app) logCommand() *cobra.Command {
 	var r remote
-	var checks, approvals, audit bool
+	var checks, approvals, deployments, audit bool
 	var limit int
 	cmd := &cobra.Command{
 		Use:   "log",
-		Short: "List a contract's revisions on a service, or its checks, approvals or audit log",
+		Short: "List a contract's revisions on a service, or its checks, approvals, deployments or audit log",
 		Long:  "List a contract's revisions on a service, newest first. Without --line, all lines are listed.",
 		Args:  arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -36,6 +36,8 @@ func (a *app) logCommand() *cobra.Command {
 				return a.table("CHECK\tTIME\tLINE\tOUTCOME\tBY\tFROM\tCHANGES", limit, l.checks)
 			case approvals:
 				return a.table("FINDING\tTIME\tLINE\tSTATE\tBY\tCHANGE\tREASON", limit, l.approvals)
+			case deployments:
+				return a.table("ENV\tAPP\tROLE\tVERSION\tSHAPE\tUSES\tTIME\tBY", limit, l.deployments)
 			case audit:
 				return a.table("TIME\tBY\tCONTRACT\tEVENT", limit, l.audit)
 			default:
@@ -46,9 +48,10 @@ func (a *app) logCommand() *cobra.Command {
 	r.forLine(cmd)
 	cmd.Flags().BoolVar(&checks, "checks", false, "list checks instead")
 	cmd.Flags().BoolVar(&approvals, "approvals", false, "list approvals instead")
+	cmd.Flags().BoolVar(&deployments, "deployments", false, "list the live applications instead")
 	cmd.Flags().BoolVar(&audit, "audit", false, "list the audit log instead; without --contract, all of it")
 	cmd.Flags().IntVarP(&limit, "limit", "n", 50, "list at most `COUNT` entries")
-	cmd.MarkFlagsMutuallyExclusive("checks", "approvals", "audit")
+	cmd.MarkFlagsMutuallyExclusive("checks", "approvals", "deployments", "audit")
 	return cmd
 }
 
@@ -85,6 +88,20 @@ func (l lister) approvals(token string, size int32) ([][]string, string, error) 
 			state = fmt.Sprint("revision ", a.GetUsedBy())
 		}
 		return []string{a.GetFindingId(), timeText(a.GetCreateTime()), a.GetLine(), state, a.GetApprover(), a.GetTitle(), a.GetReason()}
+	}), reply.GetNextPageToken(), err
+}
+
+func (l lister) deployments(token string, size int32) ([][]string, string, error) {
+	reply, err := client.Call(l.ctx, l.service, l.service.ListDeployments, &api.ListDeploymentsRequest{Contract: l.contract, PageToken: token, PageSize: size})
+	return rowsOf(reply.GetDeployments(), func(d *api.Deployment) []string {
+		app, uses := d.GetApplication(), "all"
+		if len(d.GetUses()) > 0 {
+			uses = fmt.Sprint(len(d.GetUses()))
+		}
+		return []string{
+			app.GetEnvironment(), app.GetName(), report.ApplicationRoleName(app.GetRole()), cmp.Or(app.GetVersion(), "-"),
+			fmt.Sprintf("%.8s", d.GetDigest()), uses, timeText(d.GetCreateTime()), d.GetAuthor(),
+		}
 	}), reply.GetNextPageToken(), err
 }
 

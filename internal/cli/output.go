@@ -62,6 +62,10 @@ func parseFormat(name string) (format, error) {
 
 func (f *flags) forReport(cmd *cobra.Command) {
 	f.forEncodings(cmd)
+	f.forOutput(cmd)
+}
+
+func (f *flags) forOutput(cmd *cobra.Command) {
 	f.format = formats[0]
 	cmd.Flags().Var(parsedFlag{"NAME", func(name string) (err error) {
 		f.format, err = parseFormat(name)

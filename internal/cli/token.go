@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -57,18 +56,7 @@ func (a *app) createTokenCommand() *cobra.Command {
 		_, err = fmt.Fprintln(a.stdout, report.Printable(reply.GetSecret()))
 		return err
 	})
-	var names []string
-	for _, role := range report.Roles() {
-		names = append(names, report.RoleName(role))
-	}
-	cmd.Flags().Var(parsedFlag{"ROLE", func(name string) error {
-		if !slices.Contains(names, name) {
-			return fmt.Errorf("choose from %s", strings.Join(names, ", "))
-		}
-		request.Role = report.Roles()[slices.Index(names, name)]
-		return nil
-	}}, "role", "one of "+strings.Join(names, ", ")+"; each includes those before it")
-	complete(cmd, "role", names...)
+	choiceFlag(cmd, "role", "what it may do, with all that the roles before it may", &request.Role, report.Roles(), report.RoleName)
 	cmd.Flags().StringSliceVar(&request.Contracts, "contract", nil, "limit it to contracts that match `PATTERN`; '*' is all (repeatable)")
 	_, _ = cmd.MarkFlagRequired("role"), cmd.MarkFlagRequired("contract")
 	return cmd

@@ -120,7 +120,7 @@ func Forgotten(base, frozen *shape.Contract, scope shape.Scope) []*Finding {
 			add(name.Append(v.Name), memory.Package, v.Pos, v.String(), values.lacks(v.Number, v.Spellings(), v.Except))
 		}
 	}
-	return identify(findings)
+	return newResult(m, findings).Findings
 }
 
 // holdingsOf returns all that a type's live and retired elements hold.

@@ -19,6 +19,7 @@ type Result struct {
 
 	matching           *matching
 	oldReach, newReach func() reachIndex
+	traffic            *traffic
 }
 
 // Compare judges the changes to the packages in scope. The memory of before
@@ -49,12 +50,17 @@ func Compare(before, after *shape.Contract, scope shape.Scope) *Result {
 		}
 		return !scope.Has(f.Package)
 	})
-	findings = identify(findings)
-	return &Result{
-		Old: before, New: after, Findings: findings, matching: j.matching,
-		oldReach: sync.OnceValue(func() reachIndex { return newReachIndex(around(before, findings, true)) }),
-		newReach: sync.OnceValue(func() reachIndex { return newReachIndex(around(after, findings, false)) }),
+	return newResult(j.matching, findings)
+}
+
+func newResult(m *matching, findings []*Finding) *Result {
+	r := &Result{Old: m.old, New: m.new, Findings: identify(findings), matching: m}
+	r.oldReach = sync.OnceValue(func() reachIndex { return newReachIndex(around(r.Old, r.Findings, true)) })
+	r.newReach = sync.OnceValue(func() reachIndex { return newReachIndex(around(r.New, r.Findings, false)) })
+	for _, f := range r.Findings {
+		f.Of = r
 	}
+	return r
 }
 
 // judge turns a matching into findings.

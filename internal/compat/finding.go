@@ -29,6 +29,8 @@ type Finding struct {
 	Effect, Remedy string
 	Pos            shape.Pos
 	Site           Site
+	// Of is the comparison that found it.
+	Of *Result
 
 	// Causes has, where a verdict comes from inside a type that the subject now
 	// points at, the difference in there that gives it.
@@ -39,6 +41,8 @@ type Finding struct {
 	// takesNumber is set if one of the aspects is NumberReused.
 	takesNumber bool
 	links       []link
+	// flow is set on a finding that was cut down to one flow of data.
+	flow *flowPart
 	// rename is set on the finding that reports the pair's new name.
 	rename *pair
 }
@@ -142,11 +146,16 @@ func identify(findings []*Finding) []*Finding {
 		byID[f.Digest[:idLength]] = f
 		return false
 	})
+	SortByPosition(findings)
+	return findings
+}
+
+// SortByPosition puts findings in the order of a Result.
+func SortByPosition(findings []*Finding) {
 	slices.SortFunc(findings, func(a, b *Finding) int {
 		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Column, b.Pos.Column),
 			cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Digest, b.Digest))
 	})
-	return findings
 }
 
 func (f *Finding) digest() string {

@@ -40,6 +40,8 @@ type pair struct {
 	impact  Impact
 	causes  [encodingCount][directionCount]*Finding
 	summary []byte
+	// node stands for a pair with a map's entry, which has no names, in traffic.
+	node *node
 }
 
 // matching is every pair of types that differ in name or in shape.

@@ -21,16 +21,31 @@ type Reach struct {
 
 // Reach returns where a finding's subject travels. The old contract decides
 // wherever it has the subject, since no old peer takes part in other traffic.
-func (r *Result) Reach(f *Finding) Reach {
+func (f *Finding) Reach() Reach {
+	reach := f.wholeReach()
+	if f.flow != nil {
+		keep := func(names []shape.Name, flows bool) []shape.Name {
+			if !flows {
+				return nil
+			}
+			return names
+		}
+		reach.Requests, reach.Responses = keep(reach.Requests, f.flow.inRequests), keep(reach.Responses, f.flow.inResponses)
+		reach.Roots = keep(reach.Roots, f.flow.inMessages)
+	}
+	return reach
+}
+
+func (f *Finding) wholeReach() Reach {
 	switch name, isOld := f.traveller(); {
 	case f.Site.Role == Response:
 		return Reach{Responses: []shape.Name{f.Subject}}
 	case name == "":
 		return Reach{Requests: []shape.Name{f.Subject}}
 	case isOld:
-		return r.oldReach().of(name)
+		return f.Of.oldReach().of(name)
 	default:
-		return r.newReach().of(name)
+		return f.Of.newReach().of(name)
 	}
 }
 

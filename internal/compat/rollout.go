@@ -27,7 +27,11 @@ type Rollout struct {
 // While servers are new and clients old, requests go from old to new and
 // responses from new to old. With clients first it is the reverse.
 func (f *Finding) Rollout(reach Reach, encodings Encodings) Rollout {
-	forward, backward := f.Impact.Toward(OldToNew, encodings), f.Impact.Toward(NewToOld, encodings)
+	impact := f.Impact
+	if f.flow != nil {
+		impact = f.flow.whole // The other order would use the directions that this flow does not.
+	}
+	forward, backward := impact.Toward(OldToNew, encodings), impact.Toward(NewToOld, encodings)
 	switch {
 	case f.Impact.Worst(encodings) == Safe:
 		return Rollout{}
@@ -50,7 +54,7 @@ func (f *Finding) Rollout(reach Reach, encodings Encodings) Rollout {
 		return Rollout{NoSafeOrder, "It travels both ways. New writers must keep to what old readers accept until every peer is updated."}
 	case inRequests && inResponses:
 		return Rollout{NoSafeOrder, "It travels both ways. Old writers must keep to what new readers accept before any peer is updated."}
-	case f.Rule == RPCRemoved:
+	case f.Rule == RPCRemoved, f.Rule == RPCUnserved && forward != Safe:
 		return Rollout{ClientsFirst, "Safe once no client calls it."}
 	case inRequests && readersFirst, inResponses && !readersFirst:
 		r = Rollout{ServersFirst, "Safe once all servers are updated."}

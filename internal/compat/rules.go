@@ -12,6 +12,7 @@ const (
 	RPCStreamingChanged   Rule = "rpc-streaming-changed"
 	RPCTypeChanged        Rule = "rpc-type-changed"
 	RPCIdempotencyChanged Rule = "rpc-idempotency-changed"
+	RPCUnserved           Rule = "rpc-unserved"
 	RPCPathReused         Rule = "rpc-path-reused"
 
 	FieldAdded              Rule = "field-added"
@@ -72,6 +73,8 @@ var catalogue = []RuleDoc{
 		"Judged by structure, as for `field-type-changed`. A type that was only renamed is `type-renamed` instead."},
 	{RPCIdempotencyChanged, "An rpc's `idempotency_level` changed.",
 		"Risky when `NO_SIDE_EFFECTS` comes or goes: a Connect caller that has it may use GET, which a server without it refuses. Otherwise safe."},
+	{RPCUnserved, "A client calls an rpc that a server lacks, or that nobody serves.",
+		"Breaking: the call gets UNIMPLEMENTED. Only `can-deploy` reports this."},
 	{RPCPathReused, "A retired rpc's path is back with another signature.",
 		"Breaking if streaming differs, and risky if only the messages do. An rpc that comes back unchanged is `rpc-added`."},
 

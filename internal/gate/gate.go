@@ -130,8 +130,13 @@ func (p Policy) Apply(findings []*compat.Finding) Rulings {
 		verdict := f.Impact.Worst(t.Encodings)
 		rulings[i] = Ruling{Finding: f, Encodings: t.Encodings, Verdict: verdict, Fails: t.FailOn.fails(verdict)}
 	}
-	slices.SortStableFunc(rulings, func(a, b Ruling) int { return cmp.Compare(b.Verdict, a.Verdict) })
+	rulings.Sort()
 	return rulings
+}
+
+// Sort restores the order after rulings were joined.
+func (rs Rulings) Sort() {
+	slices.SortStableFunc(rs, func(a, b Ruling) int { return cmp.Compare(b.Verdict, a.Verdict) })
 }
 
 // Accept lets through each risky or breaking finding that has a reason, and

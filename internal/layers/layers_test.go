@@ -17,7 +17,7 @@ var layers = [][]string{
 	{"internal/shape", "internal/textfile", "internal/parallel", "internal/memo", "internal/watch", "internal/gen", "internal/gen/wirefreeze/v1", "internal/layers", "internal/oracle"},
 	{"internal/gen/wirefreeze/v1/wirefreezev1connect", "internal/compat", "internal/lockfile", "internal/parse", "internal/rebuild", "internal/yamlfile", "internal/reflection"},
 	{"internal/gate", "internal/source", "internal/witness", "internal/cache", "internal/store", "internal/client"},
-	{"internal/config", "internal/git", "internal/report"},
+	{"internal/config", "internal/fleet", "internal/git", "internal/report"},
 	{"internal/load", "internal/page", "internal/export"},
 	{"internal/sandbox", "internal/history", ""},
 	{"server"},

@@ -32,7 +32,7 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		result := compat.Compare(before, after, nil)
-		report.Build(result, gate.Policy{Terms: gate.Terms{Encodings: compat.AllEncodings()}}.Apply(result.Findings), 10)
+		report.Build(gate.Policy{Terms: gate.Terms{Encodings: compat.AllEncodings()}}.Apply(result.Findings), 10)
 		if text := lockfile.Format(result.Next(nil)).Join(); text != "" {
 			if _, err := lockfile.Parse("next", text); err != nil {
 				t.Fatalf("a freeze writes what cannot be read: %v in\n%s", err, text)

@@ -146,7 +146,7 @@ func (t *trial) checkProofs(result *compat.Result, oldPeer, newPeer *peer) {
 	// One encoding at a time, so that a witness in one cannot cover for another.
 	for _, e := range compat.AllEncodings() {
 		rulings := gate.Policy{Terms: gate.Terms{Encodings: compat.Encodings{e}}}.Apply(result.Findings)
-		for _, f := range report.Build(result, rulings, len(rulings)).GetFindings() {
+		for _, f := range report.Build(rulings, len(rulings)).GetFindings() {
 			switch reason := f.GetNoWitnessReason(); {
 			case f.GetVerdict() == api.Verdict_VERDICT_SAFE:
 			case f.GetCall() != nil:
@@ -233,7 +233,7 @@ func mustOccur() []string {
 		}
 	}
 	// The Go runtime has no MessageSet, and the others are about imports and history, not bytes.
-	beyond := []compat.Rule{"message-set-changed", "type-origin-changed", "type-turned-external", "memory-dropped"}
+	beyond := []compat.Rule{"message-set-changed", "type-origin-changed", "type-turned-external", "memory-dropped", "rpc-unserved"}
 	for _, entry := range compat.Catalogue() {
 		if !slices.Contains(beyond, entry.Rule) {
 			list = append(list, "rule "+string(entry.Rule))

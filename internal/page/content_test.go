@@ -2,6 +2,7 @@ package page_test
 
 import (
 	"encoding/xml"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -88,4 +89,35 @@ func TestOnlyWebAddressesBecomeLinks(t *testing.T) {
 			t.Errorf("%s became the link %q", address, got)
 		}
 	}
+}
+
+func TestTheMatrixShowsWhoAgreesWithWhom(t *testing.T) {
+	const ok, client, backend = http.StatusOK, api.ApplicationRole_APPLICATION_ROLE_CLIENT, api.ApplicationRole_APPLICATION_ROLE_SERVER
+	s := start(t, server.Config{})
+	v, more := bearer(t, s, servicekit.AdminToken), " service Admin { rpc Reset(Receipt) returns (Receipt); rpc Wipe(Receipt) returns (Receipt); }"
+	s.Freeze(t, "shop", shop+more)
+	v.get("/contracts/shop").want(ok, "wirefreeze deployed --server")
+	record := func(name string, role api.ApplicationRole, sources string, uses ...string) {
+		if _, err := s.Admin.RecordDeployment(t.Context(), &api.RecordDeploymentRequest{
+			Contract: "shop", Application: &api.Application{Environment: "prod", Name: name, Role: role}, Files: servicekit.Files(sources), Uses: uses,
+		}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	record("api", backend, shop)
+	record("cli", client, shop+more, "Admin/Reset")
+	record("ios", client, brokenShop)
+	record("web", client, shop)
+	matrix := v.get("/contracts/shop").want(ok, "prod: clients against servers api cli nothing shared ios ✕ Breaking web ✓ Safe", "no recorded client uses Admin.Wipe Revisions")
+	cell := matrix.find(`href="([^"]*meeting[^"]*)"><span class="mark bad`)
+	v.get(cell).want(ok, "Breaking: ios with api", "Payment.amount changed from int32 to sint32", "Old peer writes")
+	newVisitor(t, s).get(cell).want(http.StatusSeeOther)
+	v.get(s.Check(t, "shop", brokenShop+more).GetReportUrl()).want(ok, "Hurts api (server in prod), cli (client in prod) and web (client in prod).")
+
+	record("ios", client, shop)
+	v.get(cell).want(http.StatusNotFound, "not both live")
+	for i := range 20 {
+		record(fmt.Sprint("job", i), client, shop)
+	}
+	v.get(v.get("/contracts/shop").want(ok, "!web").find(`href="([^"#]*)[^"]*">More clients`)).want(ok, "web ✓ Safe", "Earlier clients")
 }

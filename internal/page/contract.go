@@ -53,6 +53,7 @@ type Contract struct {
 	Revisions *api.ListRevisionsResponse
 	Checks    *api.ListChecksResponse
 	Approvals *api.ListApprovalsResponse
+	Fleet     Fleet
 	At        Address
 	ServerURL string
 }

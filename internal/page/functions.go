@@ -23,6 +23,7 @@ func functions() template.FuncMap {
 		"verdictMark":  verdictMark,
 		"outcomeMark":  outcomeMark,
 		"encodingName": report.EncodingName, "countsText": report.CountsText, "orderText": report.OrderText,
+		"affectedText": report.AffectedText, "applicationText": report.ApplicationText,
 		"callText": report.CallText, "shortRPC": report.ShortRPC, "revisionSummary": report.RevisionSummary,
 		"checkPath": CheckPath, "findingPath": FindingPath, "contractPath": ContractPath, "revisionPath": RevisionPath, "comparePath": comparePath,
 	}

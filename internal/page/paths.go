@@ -50,6 +50,14 @@ func (a Address) With(pairs ...string) string {
 	return a.Path + "?" + query.Encode()
 }
 
+func (a Address) without(keys ...string) Address {
+	a.Query = maps.Clone(a.Query)
+	for _, key := range keys {
+		a.Query.Del(key)
+	}
+	return a
+}
+
 // pager is the place in a list that is held whole.
 type pager struct {
 	Number, Count  int

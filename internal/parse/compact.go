@@ -2,6 +2,7 @@ package parse
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -36,6 +37,10 @@ func (c *compacted) original(offset int) int {
 func compact(text string) (c compacted, offset int, err error) {
 	if len(text) > MaxFileSize {
 		return c, 0, errTooLarge
+	}
+	// The parser overlooks a NUL in some places, and protoc refuses it in all.
+	if at := strings.IndexByte(text, 0); at >= 0 {
+		return c, at, errors.New("the file has a NUL byte: if it is UTF-16 without a byte order mark, save it as UTF-8")
 	}
 	var limits limiter
 	kept := make([]byte, 0, len(text)/4)
@@ -75,7 +80,7 @@ func standApart(left, right byte) bool {
 }
 
 // blankEnd returns the offset after the white space and comments at i. A comment
-// that is not closed, or has a NUL, is left for the parser to refuse.
+// that is not closed is left for the parser to refuse.
 func blankEnd(text string, i int) int {
 	for ; i < len(text); i++ {
 		switch text[i] {
@@ -83,7 +88,7 @@ func blankEnd(text string, i int) int {
 		case '/':
 			end := commentEnd(text, i)
 			comment := text[i:end]
-			if end == i || strings.IndexByte(comment, 0) >= 0 || comment[1] == '*' && !strings.HasSuffix(comment[2:], "*/") {
+			if end == i || comment[1] == '*' && !strings.HasSuffix(comment[2:], "*/") {
 				return i
 			}
 			i = end - 1

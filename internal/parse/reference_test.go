@@ -23,9 +23,9 @@ func TestShapeEqualsTheFullCompilersOnCases(t *testing.T) {
 	testkit.EachCase(t, func(t *testing.T, c testkit.Case) {
 		for _, side := range []string{"old", "new"} {
 			dir := filepath.Join(c.Dir, side)
-			files := testkit.ProtoFiles(t, dir)
-			if text, _ := os.ReadFile(filepath.Join(dir, files[0])); strings.Contains(string(text), `"google/type`) || strings.Contains(string(text), `"google/rpc`) {
-				t.Skip("the full compiler does not have these imports built in")
+			files := slices.DeleteFunc(testkit.ProtoFiles(t, dir), func(file string) bool { return strings.HasPrefix(file, "vendor/") })
+			if text, _ := os.ReadFile(filepath.Join(dir, files[0])); strings.Contains(string(text), `"google/rpc`) {
+				t.Skip("the full compiler does not have this import built in")
 			}
 			compareWithReference(t, dir, files)
 		}
@@ -34,7 +34,7 @@ func TestShapeEqualsTheFullCompilersOnCases(t *testing.T) {
 
 func TestShapeEqualsTheFullCompilersOnLiterals(t *testing.T) {
 	dir := filepath.Join(testkit.Root(), "testdata", "literals")
-	compareWithReference(t, dir, slices.DeleteFunc(testkit.ProtoFiles(t, dir), func(file string) bool { return strings.HasPrefix(file, "vendor/") }))
+	compareWithReference(t, dir, testkit.ProtoFiles(t, dir))
 }
 
 func TestShapeEqualsTheFullCompilersOnCorpus(t *testing.T) {

@@ -38,7 +38,9 @@ func newTextReader(path, text string, parsed compacted) *textReader {
 func (r *textReader) read() (*File, error) {
 	path := r.file.Path
 	diagnostics := report.Report{Options: report.Options{SuppressWarnings: true}}
-	tree, _ := parser.Parse(path, source.NewFile(path, r.parsed.text), &diagnostics) // Its second result counts warnings as errors.
+	// The parser reports a stray character only once something follows it.
+	terminated := source.NewFile(path, r.parsed.text+"\n")
+	tree, _ := parser.Parse(path, terminated, &diagnostics) // Its second result counts warnings as errors.
 	if err := r.firstError(diagnostics.Diagnostics); err != nil {
 		return nil, err
 	}

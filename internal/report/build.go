@@ -4,9 +4,7 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
@@ -40,12 +38,12 @@ var (
 // read by a program.
 const MaxWitnessed = 1000
 
-// Build returns the report on some rulings about a result. Only the first
-// witnessLimit risky or breaking findings are proved, so that a huge diff
-// stays quick.
-func Build(result *compat.Result, rulings gate.Rulings, witnessLimit int) *api.Report {
+// Build returns the report on some rulings, with a finding for each, in order.
+// Only the first witnessLimit risky or breaking findings are proved, so that a
+// huge diff stays quick.
+func Build(rulings gate.Rulings, witnessLimit int) *api.Report {
 	report := &api.Report{Outcome: outcomes[rulings.Outcome()], Counts: &api.Counts{}}
-	prover, proved := witness.NewProver(result.Old, result.New), 0
+	provers, proved := map[*compat.Result]*witness.Prover{}, 0
 	for _, r := range rulings {
 		switch r.Verdict {
 		case compat.Breaking:
@@ -55,9 +53,12 @@ func Build(result *compat.Result, rulings gate.Rulings, witnessLimit int) *api.R
 		case compat.Safe:
 			report.Counts.Safe++
 		}
-		f := buildFinding(r, result.Reach(r.Finding))
+		f := buildFinding(r, r.Reach())
 		if r.Verdict != compat.Safe && proved < witnessLimit {
-			addProof(f, prover.Prove(r.Finding, r.Encodings))
+			if provers[r.Of] == nil {
+				provers[r.Of] = witness.NewProver(r.Of.Old, r.Of.New)
+			}
+			addProof(f, provers[r.Of].Prove(r.Finding, r.Encodings))
 			proved++
 		} else if r.Verdict != compat.Safe {
 			f.NoWitnessReason = fmt.Sprintf("Only the first %d findings are proved.", witnessLimit)
@@ -110,18 +111,4 @@ func addProof(f *api.Finding, proof witness.Proof) {
 func PosOf(f *api.Finding) shape.Pos {
 	p := f.GetPosition()
 	return shape.Pos{File: p.GetFile(), Line: p.GetLine(), Column: p.GetColumn()}
-}
-
-// Merge returns one report with the findings of several, worst first.
-func Merge(reports ...*api.Report) *api.Report {
-	merged := &api.Report{Counts: &api.Counts{}}
-	for _, r := range reports {
-		merged.Findings = append(merged.Findings, r.GetFindings()...)
-		merged.Counts.Breaking += r.GetCounts().GetBreaking()
-		merged.Counts.Risky += r.GetCounts().GetRisky()
-		merged.Counts.Safe += r.GetCounts().GetSafe()
-	}
-	slices.SortStableFunc(merged.Findings, func(a, b *api.Finding) int { return cmp.Compare(b.GetVerdict(), a.GetVerdict()) })
-	merged.Outcome = OutcomeWith(merged, nil)
-	return merged
 }

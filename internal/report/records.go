@@ -9,7 +9,7 @@ import (
 
 // Roles returns the roles from the least. Each may do all that those before it may.
 func Roles() []api.Role {
-	return []api.Role{api.Role_ROLE_READ, api.Role_ROLE_CHECK, api.Role_ROLE_FREEZE, api.Role_ROLE_APPROVE, api.Role_ROLE_ADMIN}
+	return []api.Role{api.Role_ROLE_READ, api.Role_ROLE_CHECK, api.Role_ROLE_DEPLOY, api.Role_ROLE_FREEZE, api.Role_ROLE_APPROVE, api.Role_ROLE_ADMIN}
 }
 
 // RoleName returns the name that --role takes.

@@ -132,6 +132,7 @@ func rowsOf(f *api.Finding) []row {
 		{"peers", []string{LocalNames(f, f.GetEffect())}},
 		{"proof", proofLines(f)},
 		{"reach", []string{ReachText(f)}},
+		{"hurts", []string{AffectedText(f.GetAffected())}},
 		{"rollout", []string{RolloutText(f.GetRollout())}},
 		{"fix", []string{LocalNames(f, f.GetRemedy())}},
 	}, func(r row) bool { return len(r.lines) == 0 || r.lines[0] == "" })

@@ -65,6 +65,15 @@ func (r Reader) Lines(ctx context.Context, contract string, page Page) ([]*api.L
 	return byName(ctx, r, page, (*api.Line).GetName, lineColumns, selectLines+"WHERE name > $1 AND contract = $3 ORDER BY name LIMIT $2", contract)
 }
 
+// LineHead is a line with the digest of its head.
+type LineHead struct{ Line, Digest string }
+
+// Heads returns all of a contract's lines, by name.
+func (r Reader) Heads(ctx context.Context, contract string) ([]*LineHead, error) {
+	return all(ctx, r, func(h *LineHead) []any { return []any{&h.Line, &h.Digest} },
+		"SELECT l.name, r.digest FROM lines l JOIN revisions r ON r.contract = l.contract AND r.number = l.head WHERE l.contract = $1 ORDER BY l.name", contract)
+}
+
 // MoveLine sets a line's head. A line that is new gets base as its base.
 func (tx Tx) MoveLine(ctx context.Context, contract, name string, head, base int64) error {
 	_, err := tx.exec(ctx, `INSERT INTO lines (contract, name, head, base, created_at) VALUES ($1, $2, $3, $4, $5)

@@ -13,7 +13,7 @@ import (
 )
 
 // SchemaVersion is the number of migrations. A released one is never edited.
-const SchemaVersion = 1
+const SchemaVersion = 2
 
 // Migration N is NNNN.sql, then NNNN.sqlite.sql or NNNN.postgres.sql if it exists.
 //

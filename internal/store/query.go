@@ -158,6 +158,13 @@ func timeColumn(into **timestamppb.Timestamp) sql.Scanner {
 	})
 }
 
+func wordsColumn(into *[]string) sql.Scanner {
+	return scanner[string](func(list string) error {
+		*into = strings.Fields(list)
+		return nil
+	})
+}
+
 // provenance is the columns that revisions and checks end in.
 const provenance = "breaking, risky, safe, author, repository, commit_id, branch, ci_url, created_at"
 

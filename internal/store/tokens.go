@@ -16,11 +16,7 @@ import (
 const tokenFields = "name, role, contracts, creator, created_at, revoked_at"
 
 func tokenColumns(t *api.Token) []any {
-	patterns := scanner[string](func(list string) error {
-		t.Contracts = strings.Fields(list)
-		return nil
-	})
-	return []any{&t.Name, &t.Role, patterns, &t.Creator, timeColumn(&t.CreateTime), timeColumn(&t.RevokeTime)}
+	return []any{&t.Name, &t.Role, wordsColumn(&t.Contracts), &t.Creator, timeColumn(&t.CreateTime), timeColumn(&t.RevokeTime)}
 }
 
 // TokenBySecret returns a token, revoked or not, or ErrNotFound.

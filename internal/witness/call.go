@@ -19,6 +19,11 @@ func failedCall(f *compat.Finding) *Call {
 	switch f.Rule {
 	case compat.RPCRemoved:
 		return &Call{Path: was.Path(), Status: "UNIMPLEMENTED"}
+	case compat.RPCUnserved:
+		if was == nil {
+			return &Call{Path: is.Path(), Direction: compat.NewToOld, Status: "UNIMPLEMENTED"}
+		}
+		return &Call{Path: was.Path(), Status: "UNIMPLEMENTED"}
 	case compat.RPCStreamingChanged:
 		return streamingCall(was, is)
 	case compat.RPCIdempotencyChanged:

@@ -25,7 +25,7 @@ import (
 func harmful(before, after *shape.Contract, encodings ...compat.Encoding) []*api.Finding {
 	result := compat.Compare(before, after, nil)
 	rulings := gate.Policy{Terms: gate.Terms{Encodings: encodings}}.Apply(result.Findings)
-	return slices.DeleteFunc(report.Build(result, rulings, report.MaxWitnessed).GetFindings(), func(f *api.Finding) bool {
+	return slices.DeleteFunc(report.Build(rulings, report.MaxWitnessed).GetFindings(), func(f *api.Finding) bool {
 		return f.GetVerdict() == api.Verdict_VERDICT_SAFE
 	})
 }

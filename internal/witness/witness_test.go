@@ -86,7 +86,7 @@ func TestAZeroThatIsNotSentIsAWitness(t *testing.T) {
 func TestOnlyWhatIsShownIsProved(t *testing.T) {
 	const file = `syntax = "proto3"; message M { %[1]s a = 1; %[1]s b = 2; }`
 	result := compat.Compare(testkit.Compile(t, fmt.Sprintf(file, "int32")), testkit.Compile(t, fmt.Sprintf(file, "sint32")), nil)
-	findings := report.Build(result, gate.Policy{}.Apply(result.Findings), 1).GetFindings()
+	findings := report.Build(gate.Policy{}.Apply(result.Findings), 1).GetFindings()
 	if len(findings[0].GetWitnesses()) == 0 || findings[1].GetWitnesses() != nil || findings[1].GetNoWitnessReason() == "" {
 		t.Errorf("with a limit of one, the findings are %v", findings)
 	}

@@ -82,9 +82,11 @@ const (
 	Role_ROLE_UNSPECIFIED Role = 0
 	Role_ROLE_READ        Role = 1
 	Role_ROLE_CHECK       Role = 2
-	Role_ROLE_FREEZE      Role = 3
-	Role_ROLE_APPROVE     Role = 4
-	Role_ROLE_ADMIN       Role = 5
+	// May record deployments.
+	Role_ROLE_DEPLOY  Role = 6
+	Role_ROLE_FREEZE  Role = 3
+	Role_ROLE_APPROVE Role = 4
+	Role_ROLE_ADMIN   Role = 5
 )
 
 // Enum value maps for Role.
@@ -93,6 +95,7 @@ var (
 		0: "ROLE_UNSPECIFIED",
 		1: "ROLE_READ",
 		2: "ROLE_CHECK",
+		6: "ROLE_DEPLOY",
 		3: "ROLE_FREEZE",
 		4: "ROLE_APPROVE",
 		5: "ROLE_ADMIN",
@@ -101,6 +104,7 @@ var (
 		"ROLE_UNSPECIFIED": 0,
 		"ROLE_READ":        1,
 		"ROLE_CHECK":       2,
+		"ROLE_DEPLOY":      6,
 		"ROLE_FREEZE":      3,
 		"ROLE_APPROVE":     4,
 		"ROLE_ADMIN":       5,
@@ -138,13 +142,15 @@ func (Role) EnumDescriptor() ([]byte, []int) {
 type Action int32
 
 const (
-	Action_ACTION_UNSPECIFIED  Action = 0
-	Action_ACTION_FREEZE       Action = 1
-	Action_ACTION_APPROVE      Action = 2
-	Action_ACTION_REVOKE       Action = 3
-	Action_ACTION_SET_POLICY   Action = 4
-	Action_ACTION_CREATE_TOKEN Action = 5
-	Action_ACTION_REVOKE_TOKEN Action = 6
+	Action_ACTION_UNSPECIFIED       Action = 0
+	Action_ACTION_FREEZE            Action = 1
+	Action_ACTION_APPROVE           Action = 2
+	Action_ACTION_REVOKE            Action = 3
+	Action_ACTION_SET_POLICY        Action = 4
+	Action_ACTION_CREATE_TOKEN      Action = 5
+	Action_ACTION_REVOKE_TOKEN      Action = 6
+	Action_ACTION_RECORD_DEPLOYMENT Action = 7
+	Action_ACTION_END_DEPLOYMENT    Action = 8
 )
 
 // Enum value maps for Action.
@@ -157,15 +163,19 @@ var (
 		4: "ACTION_SET_POLICY",
 		5: "ACTION_CREATE_TOKEN",
 		6: "ACTION_REVOKE_TOKEN",
+		7: "ACTION_RECORD_DEPLOYMENT",
+		8: "ACTION_END_DEPLOYMENT",
 	}
 	Action_value = map[string]int32{
-		"ACTION_UNSPECIFIED":  0,
-		"ACTION_FREEZE":       1,
-		"ACTION_APPROVE":      2,
-		"ACTION_REVOKE":       3,
-		"ACTION_SET_POLICY":   4,
-		"ACTION_CREATE_TOKEN": 5,
-		"ACTION_REVOKE_TOKEN": 6,
+		"ACTION_UNSPECIFIED":       0,
+		"ACTION_FREEZE":            1,
+		"ACTION_APPROVE":           2,
+		"ACTION_REVOKE":            3,
+		"ACTION_SET_POLICY":        4,
+		"ACTION_CREATE_TOKEN":      5,
+		"ACTION_REVOKE_TOKEN":      6,
+		"ACTION_RECORD_DEPLOYMENT": 7,
+		"ACTION_END_DEPLOYMENT":    8,
 	}
 )
 
@@ -888,6 +898,102 @@ func (x *Approval) GetUsedBy() int64 {
 	return 0
 }
 
+// A live application, with the shape that it runs.
+type Deployment struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Id          int64                  `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	Contract    string                 `protobuf:"bytes,2,opt,name=contract,proto3" json:"contract,omitempty"`
+	Application *Application           `protobuf:"bytes,3,opt,name=application,proto3" json:"application,omitempty"`
+	// Equal for equal shapes.
+	Digest string `protobuf:"bytes,4,opt,name=digest,proto3" json:"digest,omitempty"`
+	// The full names of its rpcs or messages. Empty for all that its shape has.
+	Uses []string `protobuf:"bytes,5,rep,name=uses,proto3" json:"uses,omitempty"`
+	// The name of the token that recorded it.
+	Author        string                 `protobuf:"bytes,6,opt,name=author,proto3" json:"author,omitempty"`
+	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Deployment) Reset() {
+	*x = Deployment{}
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Deployment) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Deployment) ProtoMessage() {}
+
+func (x *Deployment) ProtoReflect() protoreflect.Message {
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Deployment.ProtoReflect.Descriptor instead.
+func (*Deployment) Descriptor() ([]byte, []int) {
+	return file_wirefreeze_v1_records_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Deployment) GetId() int64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *Deployment) GetContract() string {
+	if x != nil {
+		return x.Contract
+	}
+	return ""
+}
+
+func (x *Deployment) GetApplication() *Application {
+	if x != nil {
+		return x.Application
+	}
+	return nil
+}
+
+func (x *Deployment) GetDigest() string {
+	if x != nil {
+		return x.Digest
+	}
+	return ""
+}
+
+func (x *Deployment) GetUses() []string {
+	if x != nil {
+		return x.Uses
+	}
+	return nil
+}
+
+func (x *Deployment) GetAuthor() string {
+	if x != nil {
+		return x.Author
+	}
+	return ""
+}
+
+func (x *Deployment) GetCreateTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.CreateTime
+	}
+	return nil
+}
+
 // A credential. The service keeps only a hash of its secret.
 type Token struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -905,7 +1011,7 @@ type Token struct {
 
 func (x *Token) Reset() {
 	*x = Token{}
-	mi := &file_wirefreeze_v1_records_proto_msgTypes[8]
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -917,7 +1023,7 @@ func (x *Token) String() string {
 func (*Token) ProtoMessage() {}
 
 func (x *Token) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_records_proto_msgTypes[8]
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -930,7 +1036,7 @@ func (x *Token) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Token.ProtoReflect.Descriptor instead.
 func (*Token) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_records_proto_rawDescGZIP(), []int{8}
+	return file_wirefreeze_v1_records_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Token) GetName() string {
@@ -992,7 +1098,7 @@ type AuditEvent struct {
 
 func (x *AuditEvent) Reset() {
 	*x = AuditEvent{}
-	mi := &file_wirefreeze_v1_records_proto_msgTypes[9]
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1004,7 +1110,7 @@ func (x *AuditEvent) String() string {
 func (*AuditEvent) ProtoMessage() {}
 
 func (x *AuditEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_records_proto_msgTypes[9]
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1017,7 +1123,7 @@ func (x *AuditEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AuditEvent.ProtoReflect.Descriptor instead.
 func (*AuditEvent) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_records_proto_rawDescGZIP(), []int{9}
+	return file_wirefreeze_v1_records_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *AuditEvent) GetSequence() int64 {
@@ -1132,7 +1238,17 @@ const file_wirefreeze_v1_records_proto_rawDesc = "" +
 	"\bapprover\x18\a \x01(\tR\bapprover\x12;\n" +
 	"\vcreate_time\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"createTime\x12\x17\n" +
-	"\aused_by\x18\t \x01(\x03R\x06usedBy\"\xf6\x01\n" +
+	"\aused_by\x18\t \x01(\x03R\x06usedBy\"\xf7\x01\n" +
+	"\n" +
+	"Deployment\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x1a\n" +
+	"\bcontract\x18\x02 \x01(\tR\bcontract\x12<\n" +
+	"\vapplication\x18\x03 \x01(\v2\x1a.wirefreeze.v1.ApplicationR\vapplication\x12\x16\n" +
+	"\x06digest\x18\x04 \x01(\tR\x06digest\x12\x12\n" +
+	"\x04uses\x18\x05 \x03(\tR\x04uses\x12\x16\n" +
+	"\x06author\x18\x06 \x01(\tR\x06author\x12;\n" +
+	"\vcreate_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"createTime\"\xf6\x01\n" +
 	"\x05Token\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12'\n" +
 	"\x04role\x18\x02 \x01(\x0e2\x13.wirefreeze.v1.RoleR\x04role\x12\x1c\n" +
@@ -1154,16 +1270,17 @@ const file_wirefreeze_v1_records_proto_rawDesc = "" +
 	"\x13FAIL_ON_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vFAIL_ON_ANY\x10\x01\x12\x11\n" +
 	"\rFAIL_ON_RISKY\x10\x02\x12\x14\n" +
-	"\x10FAIL_ON_BREAKING\x10\x03*n\n" +
+	"\x10FAIL_ON_BREAKING\x10\x03*\x7f\n" +
 	"\x04Role\x12\x14\n" +
 	"\x10ROLE_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tROLE_READ\x10\x01\x12\x0e\n" +
 	"\n" +
 	"ROLE_CHECK\x10\x02\x12\x0f\n" +
+	"\vROLE_DEPLOY\x10\x06\x12\x0f\n" +
 	"\vROLE_FREEZE\x10\x03\x12\x10\n" +
 	"\fROLE_APPROVE\x10\x04\x12\x0e\n" +
 	"\n" +
-	"ROLE_ADMIN\x10\x05*\xa3\x01\n" +
+	"ROLE_ADMIN\x10\x05*\xdc\x01\n" +
 	"\x06Action\x12\x16\n" +
 	"\x12ACTION_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rACTION_FREEZE\x10\x01\x12\x12\n" +
@@ -1171,7 +1288,9 @@ const file_wirefreeze_v1_records_proto_rawDesc = "" +
 	"\rACTION_REVOKE\x10\x03\x12\x15\n" +
 	"\x11ACTION_SET_POLICY\x10\x04\x12\x17\n" +
 	"\x13ACTION_CREATE_TOKEN\x10\x05\x12\x17\n" +
-	"\x13ACTION_REVOKE_TOKEN\x10\x06BJZHgithub.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1;wirefreezev1b\x06proto3"
+	"\x13ACTION_REVOKE_TOKEN\x10\x06\x12\x1c\n" +
+	"\x18ACTION_RECORD_DEPLOYMENT\x10\a\x12\x19\n" +
+	"\x15ACTION_END_DEPLOYMENT\x10\bBJZHgithub.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1;wirefreezev1b\x06proto3"
 
 var (
 	file_wirefreeze_v1_records_proto_rawDescOnce sync.Once
@@ -1186,7 +1305,7 @@ func file_wirefreeze_v1_records_proto_rawDescGZIP() []byte {
 }
 
 var file_wirefreeze_v1_records_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_wirefreeze_v1_records_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_wirefreeze_v1_records_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_wirefreeze_v1_records_proto_goTypes = []any{
 	(FailOn)(0),                   // 0: wirefreeze.v1.FailOn
 	(Role)(0),                     // 1: wirefreeze.v1.Role
@@ -1199,40 +1318,44 @@ var file_wirefreeze_v1_records_proto_goTypes = []any{
 	(*Origin)(nil),                // 8: wirefreeze.v1.Origin
 	(*Check)(nil),                 // 9: wirefreeze.v1.Check
 	(*Approval)(nil),              // 10: wirefreeze.v1.Approval
-	(*Token)(nil),                 // 11: wirefreeze.v1.Token
-	(*AuditEvent)(nil),            // 12: wirefreeze.v1.AuditEvent
-	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
-	(Encoding)(0),                 // 14: wirefreeze.v1.Encoding
-	(*Counts)(nil),                // 15: wirefreeze.v1.Counts
-	(Outcome)(0),                  // 16: wirefreeze.v1.Outcome
+	(*Deployment)(nil),            // 11: wirefreeze.v1.Deployment
+	(*Token)(nil),                 // 12: wirefreeze.v1.Token
+	(*AuditEvent)(nil),            // 13: wirefreeze.v1.AuditEvent
+	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
+	(Encoding)(0),                 // 15: wirefreeze.v1.Encoding
+	(*Counts)(nil),                // 16: wirefreeze.v1.Counts
+	(Outcome)(0),                  // 17: wirefreeze.v1.Outcome
+	(*Application)(nil),           // 18: wirefreeze.v1.Application
 }
 var file_wirefreeze_v1_records_proto_depIdxs = []int32{
 	4,  // 0: wirefreeze.v1.Contract.policy:type_name -> wirefreeze.v1.Policy
-	13, // 1: wirefreeze.v1.Contract.create_time:type_name -> google.protobuf.Timestamp
-	14, // 2: wirefreeze.v1.Policy.encodings:type_name -> wirefreeze.v1.Encoding
+	14, // 1: wirefreeze.v1.Contract.create_time:type_name -> google.protobuf.Timestamp
+	15, // 2: wirefreeze.v1.Policy.encodings:type_name -> wirefreeze.v1.Encoding
 	0,  // 3: wirefreeze.v1.Policy.fail_on:type_name -> wirefreeze.v1.FailOn
 	5,  // 4: wirefreeze.v1.Policy.overrides:type_name -> wirefreeze.v1.PolicyOverride
-	14, // 5: wirefreeze.v1.PolicyOverride.encodings:type_name -> wirefreeze.v1.Encoding
+	15, // 5: wirefreeze.v1.PolicyOverride.encodings:type_name -> wirefreeze.v1.Encoding
 	0,  // 6: wirefreeze.v1.PolicyOverride.fail_on:type_name -> wirefreeze.v1.FailOn
-	13, // 7: wirefreeze.v1.Line.create_time:type_name -> google.protobuf.Timestamp
-	15, // 8: wirefreeze.v1.Revision.counts:type_name -> wirefreeze.v1.Counts
+	14, // 7: wirefreeze.v1.Line.create_time:type_name -> google.protobuf.Timestamp
+	16, // 8: wirefreeze.v1.Revision.counts:type_name -> wirefreeze.v1.Counts
 	8,  // 9: wirefreeze.v1.Revision.origin:type_name -> wirefreeze.v1.Origin
-	13, // 10: wirefreeze.v1.Revision.create_time:type_name -> google.protobuf.Timestamp
-	16, // 11: wirefreeze.v1.Check.outcome:type_name -> wirefreeze.v1.Outcome
-	15, // 12: wirefreeze.v1.Check.counts:type_name -> wirefreeze.v1.Counts
+	14, // 10: wirefreeze.v1.Revision.create_time:type_name -> google.protobuf.Timestamp
+	17, // 11: wirefreeze.v1.Check.outcome:type_name -> wirefreeze.v1.Outcome
+	16, // 12: wirefreeze.v1.Check.counts:type_name -> wirefreeze.v1.Counts
 	8,  // 13: wirefreeze.v1.Check.origin:type_name -> wirefreeze.v1.Origin
-	13, // 14: wirefreeze.v1.Check.create_time:type_name -> google.protobuf.Timestamp
-	13, // 15: wirefreeze.v1.Approval.create_time:type_name -> google.protobuf.Timestamp
-	1,  // 16: wirefreeze.v1.Token.role:type_name -> wirefreeze.v1.Role
-	13, // 17: wirefreeze.v1.Token.create_time:type_name -> google.protobuf.Timestamp
-	13, // 18: wirefreeze.v1.Token.revoke_time:type_name -> google.protobuf.Timestamp
-	13, // 19: wirefreeze.v1.AuditEvent.time:type_name -> google.protobuf.Timestamp
-	2,  // 20: wirefreeze.v1.AuditEvent.action:type_name -> wirefreeze.v1.Action
-	21, // [21:21] is the sub-list for method output_type
-	21, // [21:21] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	14, // 14: wirefreeze.v1.Check.create_time:type_name -> google.protobuf.Timestamp
+	14, // 15: wirefreeze.v1.Approval.create_time:type_name -> google.protobuf.Timestamp
+	18, // 16: wirefreeze.v1.Deployment.application:type_name -> wirefreeze.v1.Application
+	14, // 17: wirefreeze.v1.Deployment.create_time:type_name -> google.protobuf.Timestamp
+	1,  // 18: wirefreeze.v1.Token.role:type_name -> wirefreeze.v1.Role
+	14, // 19: wirefreeze.v1.Token.create_time:type_name -> google.protobuf.Timestamp
+	14, // 20: wirefreeze.v1.Token.revoke_time:type_name -> google.protobuf.Timestamp
+	14, // 21: wirefreeze.v1.AuditEvent.time:type_name -> google.protobuf.Timestamp
+	2,  // 22: wirefreeze.v1.AuditEvent.action:type_name -> wirefreeze.v1.Action
+	23, // [23:23] is the sub-list for method output_type
+	23, // [23:23] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_wirefreeze_v1_records_proto_init() }
@@ -1247,7 +1370,7 @@ func file_wirefreeze_v1_records_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_wirefreeze_v1_records_proto_rawDesc), len(file_wirefreeze_v1_records_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   10,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

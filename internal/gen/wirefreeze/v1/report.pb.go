@@ -77,6 +77,63 @@ func (Outcome) EnumDescriptor() ([]byte, []int) {
 	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{0}
 }
 
+// What an application does with a contract.
+type ApplicationRole int32
+
+const (
+	ApplicationRole_APPLICATION_ROLE_UNSPECIFIED ApplicationRole = 0
+	ApplicationRole_APPLICATION_ROLE_CLIENT      ApplicationRole = 1
+	ApplicationRole_APPLICATION_ROLE_SERVER      ApplicationRole = 2
+	// Of events or stored records.
+	ApplicationRole_APPLICATION_ROLE_WRITER ApplicationRole = 3
+	ApplicationRole_APPLICATION_ROLE_READER ApplicationRole = 4
+)
+
+// Enum value maps for ApplicationRole.
+var (
+	ApplicationRole_name = map[int32]string{
+		0: "APPLICATION_ROLE_UNSPECIFIED",
+		1: "APPLICATION_ROLE_CLIENT",
+		2: "APPLICATION_ROLE_SERVER",
+		3: "APPLICATION_ROLE_WRITER",
+		4: "APPLICATION_ROLE_READER",
+	}
+	ApplicationRole_value = map[string]int32{
+		"APPLICATION_ROLE_UNSPECIFIED": 0,
+		"APPLICATION_ROLE_CLIENT":      1,
+		"APPLICATION_ROLE_SERVER":      2,
+		"APPLICATION_ROLE_WRITER":      3,
+		"APPLICATION_ROLE_READER":      4,
+	}
+)
+
+func (x ApplicationRole) Enum() *ApplicationRole {
+	p := new(ApplicationRole)
+	*p = x
+	return p
+}
+
+func (x ApplicationRole) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ApplicationRole) Descriptor() protoreflect.EnumDescriptor {
+	return file_wirefreeze_v1_report_proto_enumTypes[1].Descriptor()
+}
+
+func (ApplicationRole) Type() protoreflect.EnumType {
+	return &file_wirefreeze_v1_report_proto_enumTypes[1]
+}
+
+func (x ApplicationRole) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ApplicationRole.Descriptor instead.
+func (ApplicationRole) EnumDescriptor() ([]byte, []int) {
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{1}
+}
+
 // Who writes and who reads.
 type Direction int32
 
@@ -113,11 +170,11 @@ func (x Direction) String() string {
 }
 
 func (Direction) Descriptor() protoreflect.EnumDescriptor {
-	return file_wirefreeze_v1_report_proto_enumTypes[1].Descriptor()
+	return file_wirefreeze_v1_report_proto_enumTypes[2].Descriptor()
 }
 
 func (Direction) Type() protoreflect.EnumType {
-	return &file_wirefreeze_v1_report_proto_enumTypes[1]
+	return &file_wirefreeze_v1_report_proto_enumTypes[2]
 }
 
 func (x Direction) Number() protoreflect.EnumNumber {
@@ -126,7 +183,7 @@ func (x Direction) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Direction.Descriptor instead.
 func (Direction) EnumDescriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{1}
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{2}
 }
 
 // Which side to deploy first.
@@ -178,11 +235,11 @@ func (x Order) String() string {
 }
 
 func (Order) Descriptor() protoreflect.EnumDescriptor {
-	return file_wirefreeze_v1_report_proto_enumTypes[2].Descriptor()
+	return file_wirefreeze_v1_report_proto_enumTypes[3].Descriptor()
 }
 
 func (Order) Type() protoreflect.EnumType {
-	return &file_wirefreeze_v1_report_proto_enumTypes[2]
+	return &file_wirefreeze_v1_report_proto_enumTypes[3]
 }
 
 func (x Order) Number() protoreflect.EnumNumber {
@@ -191,7 +248,7 @@ func (x Order) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Order.Descriptor instead.
 func (Order) EnumDescriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{2}
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{3}
 }
 
 // How badly a change hurts a peer.
@@ -234,11 +291,11 @@ func (x Verdict) String() string {
 }
 
 func (Verdict) Descriptor() protoreflect.EnumDescriptor {
-	return file_wirefreeze_v1_report_proto_enumTypes[3].Descriptor()
+	return file_wirefreeze_v1_report_proto_enumTypes[4].Descriptor()
 }
 
 func (Verdict) Type() protoreflect.EnumType {
-	return &file_wirefreeze_v1_report_proto_enumTypes[3]
+	return &file_wirefreeze_v1_report_proto_enumTypes[4]
 }
 
 func (x Verdict) Number() protoreflect.EnumNumber {
@@ -247,7 +304,7 @@ func (x Verdict) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Verdict.Descriptor instead.
 func (Verdict) EnumDescriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{3}
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{4}
 }
 
 // A way of putting messages on the wire.
@@ -289,11 +346,11 @@ func (x Encoding) String() string {
 }
 
 func (Encoding) Descriptor() protoreflect.EnumDescriptor {
-	return file_wirefreeze_v1_report_proto_enumTypes[4].Descriptor()
+	return file_wirefreeze_v1_report_proto_enumTypes[5].Descriptor()
 }
 
 func (Encoding) Type() protoreflect.EnumType {
-	return &file_wirefreeze_v1_report_proto_enumTypes[4]
+	return &file_wirefreeze_v1_report_proto_enumTypes[5]
 }
 
 func (x Encoding) Number() protoreflect.EnumNumber {
@@ -302,7 +359,7 @@ func (x Encoding) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Encoding.Descriptor instead.
 func (Encoding) EnumDescriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{4}
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{5}
 }
 
 // The result of comparing two contracts. `--format json` prints it.
@@ -467,7 +524,12 @@ type Finding struct {
 	// Where the subject travels.
 	Reach *Reach `protobuf:"bytes,18,opt,name=reach,proto3" json:"reach,omitempty"`
 	// Which side to deploy first. Absent if the change is safe.
-	Rollout       *Rollout `protobuf:"bytes,19,opt,name=rollout,proto3" json:"rollout,omitempty"`
+	Rollout *Rollout `protobuf:"bytes,19,opt,name=rollout,proto3" json:"rollout,omitempty"`
+	// The live applications that it hurts. Only a service sets it, and only if the
+	// change is not safe.
+	Affected *Affected `protobuf:"bytes,20,opt,name=affected,proto3" json:"affected,omitempty"`
+	// Set if the finding compares the input with this other line's head.
+	SiblingLine   string `protobuf:"bytes,21,opt,name=sibling_line,json=siblingLine,proto3" json:"sibling_line,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -635,6 +697,144 @@ func (x *Finding) GetRollout() *Rollout {
 	return nil
 }
 
+func (x *Finding) GetAffected() *Affected {
+	if x != nil {
+		return x.Affected
+	}
+	return nil
+}
+
+func (x *Finding) GetSiblingLine() string {
+	if x != nil {
+		return x.SiblingLine
+	}
+	return ""
+}
+
+// Some live applications.
+type Affected struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// At most 50.
+	Applications  []*Application `protobuf:"bytes,1,rep,name=applications,proto3" json:"applications,omitempty"`
+	Count         int32          `protobuf:"varint,2,opt,name=count,proto3" json:"count,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Affected) Reset() {
+	*x = Affected{}
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Affected) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Affected) ProtoMessage() {}
+
+func (x *Affected) ProtoReflect() protoreflect.Message {
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Affected.ProtoReflect.Descriptor instead.
+func (*Affected) Descriptor() ([]byte, []int) {
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Affected) GetApplications() []*Application {
+	if x != nil {
+		return x.Applications
+	}
+	return nil
+}
+
+func (x *Affected) GetCount() int32 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+// A program that runs somewhere, in one role.
+type Application struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Environment string                 `protobuf:"bytes,1,opt,name=environment,proto3" json:"environment,omitempty"`
+	Name        string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Role        ApplicationRole        `protobuf:"varint,3,opt,name=role,proto3,enum=wirefreeze.v1.ApplicationRole" json:"role,omitempty"`
+	// Optional.
+	Version       string `protobuf:"bytes,4,opt,name=version,proto3" json:"version,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Application) Reset() {
+	*x = Application{}
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Application) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Application) ProtoMessage() {}
+
+func (x *Application) ProtoReflect() protoreflect.Message {
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Application.ProtoReflect.Descriptor instead.
+func (*Application) Descriptor() ([]byte, []int) {
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Application) GetEnvironment() string {
+	if x != nil {
+		return x.Environment
+	}
+	return ""
+}
+
+func (x *Application) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Application) GetRole() ApplicationRole {
+	if x != nil {
+		return x.Role
+	}
+	return ApplicationRole_APPLICATION_ROLE_UNSPECIFIED
+}
+
+func (x *Application) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
 // A message that was encoded with one side's schema and decoded with the other's.
 type Witness struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -659,7 +859,7 @@ type Witness struct {
 
 func (x *Witness) Reset() {
 	*x = Witness{}
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[3]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -671,7 +871,7 @@ func (x *Witness) String() string {
 func (*Witness) ProtoMessage() {}
 
 func (x *Witness) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[3]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -684,7 +884,7 @@ func (x *Witness) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Witness.ProtoReflect.Descriptor instead.
 func (*Witness) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{3}
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Witness) GetEncoding() Encoding {
@@ -758,7 +958,7 @@ type Call struct {
 
 func (x *Call) Reset() {
 	*x = Call{}
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[4]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -770,7 +970,7 @@ func (x *Call) String() string {
 func (*Call) ProtoMessage() {}
 
 func (x *Call) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[4]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -783,7 +983,7 @@ func (x *Call) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Call.ProtoReflect.Descriptor instead.
 func (*Call) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{4}
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Call) GetPath() string {
@@ -825,7 +1025,7 @@ type Reach struct {
 
 func (x *Reach) Reset() {
 	*x = Reach{}
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[5]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -837,7 +1037,7 @@ func (x *Reach) String() string {
 func (*Reach) ProtoMessage() {}
 
 func (x *Reach) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[5]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -850,7 +1050,7 @@ func (x *Reach) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reach.ProtoReflect.Descriptor instead.
 func (*Reach) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{5}
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Reach) GetRequests() []string {
@@ -893,7 +1093,7 @@ type Rollout struct {
 
 func (x *Rollout) Reset() {
 	*x = Rollout{}
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[6]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -905,7 +1105,7 @@ func (x *Rollout) String() string {
 func (*Rollout) ProtoMessage() {}
 
 func (x *Rollout) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[6]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -918,7 +1118,7 @@ func (x *Rollout) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rollout.ProtoReflect.Descriptor instead.
 func (*Rollout) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{6}
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Rollout) GetOrder() Order {
@@ -946,7 +1146,7 @@ type EncodingVerdict struct {
 
 func (x *EncodingVerdict) Reset() {
 	*x = EncodingVerdict{}
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[7]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -958,7 +1158,7 @@ func (x *EncodingVerdict) String() string {
 func (*EncodingVerdict) ProtoMessage() {}
 
 func (x *EncodingVerdict) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[7]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -971,7 +1171,7 @@ func (x *EncodingVerdict) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EncodingVerdict.ProtoReflect.Descriptor instead.
 func (*EncodingVerdict) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{7}
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *EncodingVerdict) GetEncoding() Encoding {
@@ -1002,7 +1202,7 @@ type Position struct {
 
 func (x *Position) Reset() {
 	*x = Position{}
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[8]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1014,7 +1214,7 @@ func (x *Position) String() string {
 func (*Position) ProtoMessage() {}
 
 func (x *Position) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[8]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1027,7 +1227,7 @@ func (x *Position) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Position.ProtoReflect.Descriptor instead.
 func (*Position) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{8}
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Position) GetFile() string {
@@ -1063,7 +1263,7 @@ const file_wirefreeze_v1_report_proto_rawDesc = "" +
 	"\x06Counts\x12\x1a\n" +
 	"\bbreaking\x18\x01 \x01(\x05R\bbreaking\x12\x14\n" +
 	"\x05risky\x18\x02 \x01(\x05R\x05risky\x12\x12\n" +
-	"\x04safe\x18\x03 \x01(\x05R\x04safe\"\x93\x05\n" +
+	"\x04safe\x18\x03 \x01(\x05R\x04safe\"\xeb\x05\n" +
 	"\aFinding\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04rule\x18\x02 \x01(\tR\x04rule\x12\x18\n" +
@@ -1084,7 +1284,17 @@ const file_wirefreeze_v1_report_proto_rawDesc = "" +
 	"\x11no_witness_reason\x18\x10 \x01(\tR\x0fnoWitnessReason\x12'\n" +
 	"\x04call\x18\x11 \x01(\v2\x13.wirefreeze.v1.CallR\x04call\x12*\n" +
 	"\x05reach\x18\x12 \x01(\v2\x14.wirefreeze.v1.ReachR\x05reach\x120\n" +
-	"\arollout\x18\x13 \x01(\v2\x16.wirefreeze.v1.RolloutR\arollout\"\x9c\x02\n" +
+	"\arollout\x18\x13 \x01(\v2\x16.wirefreeze.v1.RolloutR\arollout\x123\n" +
+	"\baffected\x18\x14 \x01(\v2\x17.wirefreeze.v1.AffectedR\baffected\x12!\n" +
+	"\fsibling_line\x18\x15 \x01(\tR\vsiblingLine\"`\n" +
+	"\bAffected\x12>\n" +
+	"\fapplications\x18\x01 \x03(\v2\x1a.wirefreeze.v1.ApplicationR\fapplications\x12\x14\n" +
+	"\x05count\x18\x02 \x01(\x05R\x05count\"\x91\x01\n" +
+	"\vApplication\x12 \n" +
+	"\venvironment\x18\x01 \x01(\tR\venvironment\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x122\n" +
+	"\x04role\x18\x03 \x01(\x0e2\x1e.wirefreeze.v1.ApplicationRoleR\x04role\x12\x18\n" +
+	"\aversion\x18\x04 \x01(\tR\aversion\"\x9c\x02\n" +
 	"\aWitness\x123\n" +
 	"\bencoding\x18\x01 \x01(\x0e2\x17.wirefreeze.v1.EncodingR\bencoding\x126\n" +
 	"\tdirection\x18\x02 \x01(\x0e2\x18.wirefreeze.v1.DirectionR\tdirection\x12!\n" +
@@ -1118,7 +1328,13 @@ const file_wirefreeze_v1_report_proto_rawDesc = "" +
 	"\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eOUTCOME_PASSED\x10\x01\x12\x12\n" +
 	"\x0eOUTCOME_FAILED\x10\x02\x12\x14\n" +
-	"\x10OUTCOME_UNFROZEN\x10\x03*Z\n" +
+	"\x10OUTCOME_UNFROZEN\x10\x03*\xa7\x01\n" +
+	"\x0fApplicationRole\x12 \n" +
+	"\x1cAPPLICATION_ROLE_UNSPECIFIED\x10\x00\x12\x1b\n" +
+	"\x17APPLICATION_ROLE_CLIENT\x10\x01\x12\x1b\n" +
+	"\x17APPLICATION_ROLE_SERVER\x10\x02\x12\x1b\n" +
+	"\x17APPLICATION_ROLE_WRITER\x10\x03\x12\x1b\n" +
+	"\x17APPLICATION_ROLE_READER\x10\x04*Z\n" +
 	"\tDirection\x12\x19\n" +
 	"\x15DIRECTION_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14DIRECTION_OLD_TO_NEW\x10\x01\x12\x18\n" +
@@ -1154,46 +1370,52 @@ func file_wirefreeze_v1_report_proto_rawDescGZIP() []byte {
 	return file_wirefreeze_v1_report_proto_rawDescData
 }
 
-var file_wirefreeze_v1_report_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
-var file_wirefreeze_v1_report_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_wirefreeze_v1_report_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
+var file_wirefreeze_v1_report_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_wirefreeze_v1_report_proto_goTypes = []any{
 	(Outcome)(0),            // 0: wirefreeze.v1.Outcome
-	(Direction)(0),          // 1: wirefreeze.v1.Direction
-	(Order)(0),              // 2: wirefreeze.v1.Order
-	(Verdict)(0),            // 3: wirefreeze.v1.Verdict
-	(Encoding)(0),           // 4: wirefreeze.v1.Encoding
-	(*Report)(nil),          // 5: wirefreeze.v1.Report
-	(*Counts)(nil),          // 6: wirefreeze.v1.Counts
-	(*Finding)(nil),         // 7: wirefreeze.v1.Finding
-	(*Witness)(nil),         // 8: wirefreeze.v1.Witness
-	(*Call)(nil),            // 9: wirefreeze.v1.Call
-	(*Reach)(nil),           // 10: wirefreeze.v1.Reach
-	(*Rollout)(nil),         // 11: wirefreeze.v1.Rollout
-	(*EncodingVerdict)(nil), // 12: wirefreeze.v1.EncodingVerdict
-	(*Position)(nil),        // 13: wirefreeze.v1.Position
+	(ApplicationRole)(0),    // 1: wirefreeze.v1.ApplicationRole
+	(Direction)(0),          // 2: wirefreeze.v1.Direction
+	(Order)(0),              // 3: wirefreeze.v1.Order
+	(Verdict)(0),            // 4: wirefreeze.v1.Verdict
+	(Encoding)(0),           // 5: wirefreeze.v1.Encoding
+	(*Report)(nil),          // 6: wirefreeze.v1.Report
+	(*Counts)(nil),          // 7: wirefreeze.v1.Counts
+	(*Finding)(nil),         // 8: wirefreeze.v1.Finding
+	(*Affected)(nil),        // 9: wirefreeze.v1.Affected
+	(*Application)(nil),     // 10: wirefreeze.v1.Application
+	(*Witness)(nil),         // 11: wirefreeze.v1.Witness
+	(*Call)(nil),            // 12: wirefreeze.v1.Call
+	(*Reach)(nil),           // 13: wirefreeze.v1.Reach
+	(*Rollout)(nil),         // 14: wirefreeze.v1.Rollout
+	(*EncodingVerdict)(nil), // 15: wirefreeze.v1.EncodingVerdict
+	(*Position)(nil),        // 16: wirefreeze.v1.Position
 }
 var file_wirefreeze_v1_report_proto_depIdxs = []int32{
 	0,  // 0: wirefreeze.v1.Report.outcome:type_name -> wirefreeze.v1.Outcome
-	6,  // 1: wirefreeze.v1.Report.counts:type_name -> wirefreeze.v1.Counts
-	7,  // 2: wirefreeze.v1.Report.findings:type_name -> wirefreeze.v1.Finding
-	3,  // 3: wirefreeze.v1.Finding.verdict:type_name -> wirefreeze.v1.Verdict
-	12, // 4: wirefreeze.v1.Finding.verdicts:type_name -> wirefreeze.v1.EncodingVerdict
-	13, // 5: wirefreeze.v1.Finding.position:type_name -> wirefreeze.v1.Position
-	8,  // 6: wirefreeze.v1.Finding.witnesses:type_name -> wirefreeze.v1.Witness
-	9,  // 7: wirefreeze.v1.Finding.call:type_name -> wirefreeze.v1.Call
-	10, // 8: wirefreeze.v1.Finding.reach:type_name -> wirefreeze.v1.Reach
-	11, // 9: wirefreeze.v1.Finding.rollout:type_name -> wirefreeze.v1.Rollout
-	4,  // 10: wirefreeze.v1.Witness.encoding:type_name -> wirefreeze.v1.Encoding
-	1,  // 11: wirefreeze.v1.Witness.direction:type_name -> wirefreeze.v1.Direction
-	1,  // 12: wirefreeze.v1.Call.direction:type_name -> wirefreeze.v1.Direction
-	2,  // 13: wirefreeze.v1.Rollout.order:type_name -> wirefreeze.v1.Order
-	4,  // 14: wirefreeze.v1.EncodingVerdict.encoding:type_name -> wirefreeze.v1.Encoding
-	3,  // 15: wirefreeze.v1.EncodingVerdict.verdict:type_name -> wirefreeze.v1.Verdict
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	7,  // 1: wirefreeze.v1.Report.counts:type_name -> wirefreeze.v1.Counts
+	8,  // 2: wirefreeze.v1.Report.findings:type_name -> wirefreeze.v1.Finding
+	4,  // 3: wirefreeze.v1.Finding.verdict:type_name -> wirefreeze.v1.Verdict
+	15, // 4: wirefreeze.v1.Finding.verdicts:type_name -> wirefreeze.v1.EncodingVerdict
+	16, // 5: wirefreeze.v1.Finding.position:type_name -> wirefreeze.v1.Position
+	11, // 6: wirefreeze.v1.Finding.witnesses:type_name -> wirefreeze.v1.Witness
+	12, // 7: wirefreeze.v1.Finding.call:type_name -> wirefreeze.v1.Call
+	13, // 8: wirefreeze.v1.Finding.reach:type_name -> wirefreeze.v1.Reach
+	14, // 9: wirefreeze.v1.Finding.rollout:type_name -> wirefreeze.v1.Rollout
+	9,  // 10: wirefreeze.v1.Finding.affected:type_name -> wirefreeze.v1.Affected
+	10, // 11: wirefreeze.v1.Affected.applications:type_name -> wirefreeze.v1.Application
+	1,  // 12: wirefreeze.v1.Application.role:type_name -> wirefreeze.v1.ApplicationRole
+	5,  // 13: wirefreeze.v1.Witness.encoding:type_name -> wirefreeze.v1.Encoding
+	2,  // 14: wirefreeze.v1.Witness.direction:type_name -> wirefreeze.v1.Direction
+	2,  // 15: wirefreeze.v1.Call.direction:type_name -> wirefreeze.v1.Direction
+	3,  // 16: wirefreeze.v1.Rollout.order:type_name -> wirefreeze.v1.Order
+	5,  // 17: wirefreeze.v1.EncodingVerdict.encoding:type_name -> wirefreeze.v1.Encoding
+	4,  // 18: wirefreeze.v1.EncodingVerdict.verdict:type_name -> wirefreeze.v1.Verdict
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_wirefreeze_v1_report_proto_init() }
@@ -1206,8 +1428,8 @@ func file_wirefreeze_v1_report_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_wirefreeze_v1_report_proto_rawDesc), len(file_wirefreeze_v1_report_proto_rawDesc)),
-			NumEnums:      5,
-			NumMessages:   9,
+			NumEnums:      6,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

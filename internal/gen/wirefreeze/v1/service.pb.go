@@ -2522,6 +2522,590 @@ func (x *ListAuditEventsResponse) GetNextPageToken() string {
 	return ""
 }
 
+type RecordDeploymentRequest struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Contract    string                 `protobuf:"bytes,1,opt,name=contract,proto3" json:"contract,omitempty"`
+	Application *Application           `protobuf:"bytes,2,opt,name=application,proto3" json:"application,omitempty"`
+	// The input is exactly one of `files`, `descriptor_set` and `frozen_text`.
+	Files []*SourceFile `protobuf:"bytes,3,rep,name=files,proto3" json:"files,omitempty"`
+	// A FileDescriptorSet or a buf image, which may be gzipped.
+	DescriptorSet []byte `protobuf:"bytes,4,opt,name=descriptor_set,json=descriptorSet,proto3" json:"descriptor_set,omitempty"`
+	// As `wirefreeze show` prints it.
+	FrozenText string `protobuf:"bytes,5,opt,name=frozen_text,json=frozenText,proto3" json:"frozen_text,omitempty"`
+	// Patterns for the types that may be absent with their imports, such as "xds.*".
+	External []string `protobuf:"bytes,6,rep,name=external,proto3" json:"external,omitempty"`
+	// Globs for the `files` that serve only as imports.
+	Exclude []string `protobuf:"bytes,7,rep,name=exclude,proto3" json:"exclude,omitempty"`
+	// Each is SERVICE/METHOD or SERVICE, or for a writer or a reader a message. A name
+	// may leave out its package. By default, every rpc or root message of the input.
+	Uses []string `protobuf:"bytes,8,rep,name=uses,proto3" json:"uses,omitempty"`
+	// Leaves the application's other versions live, as for a mobile release.
+	Keep          bool `protobuf:"varint,9,opt,name=keep,proto3" json:"keep,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RecordDeploymentRequest) Reset() {
+	*x = RecordDeploymentRequest{}
+	mi := &file_wirefreeze_v1_service_proto_msgTypes[43]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RecordDeploymentRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RecordDeploymentRequest) ProtoMessage() {}
+
+func (x *RecordDeploymentRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_wirefreeze_v1_service_proto_msgTypes[43]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RecordDeploymentRequest.ProtoReflect.Descriptor instead.
+func (*RecordDeploymentRequest) Descriptor() ([]byte, []int) {
+	return file_wirefreeze_v1_service_proto_rawDescGZIP(), []int{43}
+}
+
+func (x *RecordDeploymentRequest) GetContract() string {
+	if x != nil {
+		return x.Contract
+	}
+	return ""
+}
+
+func (x *RecordDeploymentRequest) GetApplication() *Application {
+	if x != nil {
+		return x.Application
+	}
+	return nil
+}
+
+func (x *RecordDeploymentRequest) GetFiles() []*SourceFile {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
+func (x *RecordDeploymentRequest) GetDescriptorSet() []byte {
+	if x != nil {
+		return x.DescriptorSet
+	}
+	return nil
+}
+
+func (x *RecordDeploymentRequest) GetFrozenText() string {
+	if x != nil {
+		return x.FrozenText
+	}
+	return ""
+}
+
+func (x *RecordDeploymentRequest) GetExternal() []string {
+	if x != nil {
+		return x.External
+	}
+	return nil
+}
+
+func (x *RecordDeploymentRequest) GetExclude() []string {
+	if x != nil {
+		return x.Exclude
+	}
+	return nil
+}
+
+func (x *RecordDeploymentRequest) GetUses() []string {
+	if x != nil {
+		return x.Uses
+	}
+	return nil
+}
+
+func (x *RecordDeploymentRequest) GetKeep() bool {
+	if x != nil {
+		return x.Keep
+	}
+	return false
+}
+
+type RecordDeploymentResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Deployment    *Deployment            `protobuf:"bytes,1,opt,name=deployment,proto3" json:"deployment,omitempty"`
+	Replaced      []*Application         `protobuf:"bytes,2,rep,name=replaced,proto3" json:"replaced,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RecordDeploymentResponse) Reset() {
+	*x = RecordDeploymentResponse{}
+	mi := &file_wirefreeze_v1_service_proto_msgTypes[44]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RecordDeploymentResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RecordDeploymentResponse) ProtoMessage() {}
+
+func (x *RecordDeploymentResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_wirefreeze_v1_service_proto_msgTypes[44]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RecordDeploymentResponse.ProtoReflect.Descriptor instead.
+func (*RecordDeploymentResponse) Descriptor() ([]byte, []int) {
+	return file_wirefreeze_v1_service_proto_rawDescGZIP(), []int{44}
+}
+
+func (x *RecordDeploymentResponse) GetDeployment() *Deployment {
+	if x != nil {
+		return x.Deployment
+	}
+	return nil
+}
+
+func (x *RecordDeploymentResponse) GetReplaced() []*Application {
+	if x != nil {
+		return x.Replaced
+	}
+	return nil
+}
+
+type CanDeployRequest struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Contract    string                 `protobuf:"bytes,1,opt,name=contract,proto3" json:"contract,omitempty"`
+	Application *Application           `protobuf:"bytes,2,opt,name=application,proto3" json:"application,omitempty"`
+	// The input is exactly one of `files`, `descriptor_set` and `frozen_text`.
+	Files []*SourceFile `protobuf:"bytes,3,rep,name=files,proto3" json:"files,omitempty"`
+	// A FileDescriptorSet or a buf image, which may be gzipped.
+	DescriptorSet []byte `protobuf:"bytes,4,opt,name=descriptor_set,json=descriptorSet,proto3" json:"descriptor_set,omitempty"`
+	// As `wirefreeze show` prints it.
+	FrozenText string `protobuf:"bytes,5,opt,name=frozen_text,json=frozenText,proto3" json:"frozen_text,omitempty"`
+	// Patterns for the types that may be absent with their imports, such as "xds.*".
+	External []string `protobuf:"bytes,6,rep,name=external,proto3" json:"external,omitempty"`
+	// Globs for the `files` that serve only as imports.
+	Exclude []string `protobuf:"bytes,7,rep,name=exclude,proto3" json:"exclude,omitempty"`
+	// Each is SERVICE/METHOD or SERVICE, or for a writer or a reader a message. A name
+	// may leave out its package. By default, every rpc or root message of the input.
+	Uses []string `protobuf:"bytes,8,rep,name=uses,proto3" json:"uses,omitempty"`
+	// Leaves the application's other versions live, as for a mobile release.
+	Keep          bool `protobuf:"varint,9,opt,name=keep,proto3" json:"keep,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CanDeployRequest) Reset() {
+	*x = CanDeployRequest{}
+	mi := &file_wirefreeze_v1_service_proto_msgTypes[45]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CanDeployRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CanDeployRequest) ProtoMessage() {}
+
+func (x *CanDeployRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_wirefreeze_v1_service_proto_msgTypes[45]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CanDeployRequest.ProtoReflect.Descriptor instead.
+func (*CanDeployRequest) Descriptor() ([]byte, []int) {
+	return file_wirefreeze_v1_service_proto_rawDescGZIP(), []int{45}
+}
+
+func (x *CanDeployRequest) GetContract() string {
+	if x != nil {
+		return x.Contract
+	}
+	return ""
+}
+
+func (x *CanDeployRequest) GetApplication() *Application {
+	if x != nil {
+		return x.Application
+	}
+	return nil
+}
+
+func (x *CanDeployRequest) GetFiles() []*SourceFile {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
+func (x *CanDeployRequest) GetDescriptorSet() []byte {
+	if x != nil {
+		return x.DescriptorSet
+	}
+	return nil
+}
+
+func (x *CanDeployRequest) GetFrozenText() string {
+	if x != nil {
+		return x.FrozenText
+	}
+	return ""
+}
+
+func (x *CanDeployRequest) GetExternal() []string {
+	if x != nil {
+		return x.External
+	}
+	return nil
+}
+
+func (x *CanDeployRequest) GetExclude() []string {
+	if x != nil {
+		return x.Exclude
+	}
+	return nil
+}
+
+func (x *CanDeployRequest) GetUses() []string {
+	if x != nil {
+		return x.Uses
+	}
+	return nil
+}
+
+func (x *CanDeployRequest) GetKeep() bool {
+	if x != nil {
+		return x.Keep
+	}
+	return false
+}
+
+type CanDeployResponse struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Passed bool                   `protobuf:"varint,1,opt,name=passed,proto3" json:"passed,omitempty"`
+	Report *Report                `protobuf:"bytes,2,opt,name=report,proto3" json:"report,omitempty"`
+	// The outcome in a sentence.
+	Summary string `protobuf:"bytes,3,opt,name=summary,proto3" json:"summary,omitempty"`
+	// How many live applications have the other role.
+	Peers         int32 `protobuf:"varint,4,opt,name=peers,proto3" json:"peers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CanDeployResponse) Reset() {
+	*x = CanDeployResponse{}
+	mi := &file_wirefreeze_v1_service_proto_msgTypes[46]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CanDeployResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CanDeployResponse) ProtoMessage() {}
+
+func (x *CanDeployResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_wirefreeze_v1_service_proto_msgTypes[46]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CanDeployResponse.ProtoReflect.Descriptor instead.
+func (*CanDeployResponse) Descriptor() ([]byte, []int) {
+	return file_wirefreeze_v1_service_proto_rawDescGZIP(), []int{46}
+}
+
+func (x *CanDeployResponse) GetPassed() bool {
+	if x != nil {
+		return x.Passed
+	}
+	return false
+}
+
+func (x *CanDeployResponse) GetReport() *Report {
+	if x != nil {
+		return x.Report
+	}
+	return nil
+}
+
+func (x *CanDeployResponse) GetSummary() string {
+	if x != nil {
+		return x.Summary
+	}
+	return ""
+}
+
+func (x *CanDeployResponse) GetPeers() int32 {
+	if x != nil {
+		return x.Peers
+	}
+	return 0
+}
+
+type EndDeploymentRequest struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Contract string                 `protobuf:"bytes,1,opt,name=contract,proto3" json:"contract,omitempty"`
+	// Its role and version are needed only to tell records apart.
+	Application *Application `protobuf:"bytes,2,opt,name=application,proto3" json:"application,omitempty"`
+	// Ends every record that fits, where there are several.
+	All           bool `protobuf:"varint,3,opt,name=all,proto3" json:"all,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EndDeploymentRequest) Reset() {
+	*x = EndDeploymentRequest{}
+	mi := &file_wirefreeze_v1_service_proto_msgTypes[47]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EndDeploymentRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EndDeploymentRequest) ProtoMessage() {}
+
+func (x *EndDeploymentRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_wirefreeze_v1_service_proto_msgTypes[47]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EndDeploymentRequest.ProtoReflect.Descriptor instead.
+func (*EndDeploymentRequest) Descriptor() ([]byte, []int) {
+	return file_wirefreeze_v1_service_proto_rawDescGZIP(), []int{47}
+}
+
+func (x *EndDeploymentRequest) GetContract() string {
+	if x != nil {
+		return x.Contract
+	}
+	return ""
+}
+
+func (x *EndDeploymentRequest) GetApplication() *Application {
+	if x != nil {
+		return x.Application
+	}
+	return nil
+}
+
+func (x *EndDeploymentRequest) GetAll() bool {
+	if x != nil {
+		return x.All
+	}
+	return false
+}
+
+type EndDeploymentResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Ended         []*Application         `protobuf:"bytes,1,rep,name=ended,proto3" json:"ended,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EndDeploymentResponse) Reset() {
+	*x = EndDeploymentResponse{}
+	mi := &file_wirefreeze_v1_service_proto_msgTypes[48]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EndDeploymentResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EndDeploymentResponse) ProtoMessage() {}
+
+func (x *EndDeploymentResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_wirefreeze_v1_service_proto_msgTypes[48]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EndDeploymentResponse.ProtoReflect.Descriptor instead.
+func (*EndDeploymentResponse) Descriptor() ([]byte, []int) {
+	return file_wirefreeze_v1_service_proto_rawDescGZIP(), []int{48}
+}
+
+func (x *EndDeploymentResponse) GetEnded() []*Application {
+	if x != nil {
+		return x.Ended
+	}
+	return nil
+}
+
+type ListDeploymentsRequest struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Contract string                 `protobuf:"bytes,1,opt,name=contract,proto3" json:"contract,omitempty"`
+	// Empty for all.
+	Environment string `protobuf:"bytes,2,opt,name=environment,proto3" json:"environment,omitempty"`
+	// At most 500; by default 50.
+	PageSize int32 `protobuf:"varint,3,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	// The `next_page_token` of the page before.
+	PageToken     string `protobuf:"bytes,4,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListDeploymentsRequest) Reset() {
+	*x = ListDeploymentsRequest{}
+	mi := &file_wirefreeze_v1_service_proto_msgTypes[49]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListDeploymentsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListDeploymentsRequest) ProtoMessage() {}
+
+func (x *ListDeploymentsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_wirefreeze_v1_service_proto_msgTypes[49]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListDeploymentsRequest.ProtoReflect.Descriptor instead.
+func (*ListDeploymentsRequest) Descriptor() ([]byte, []int) {
+	return file_wirefreeze_v1_service_proto_rawDescGZIP(), []int{49}
+}
+
+func (x *ListDeploymentsRequest) GetContract() string {
+	if x != nil {
+		return x.Contract
+	}
+	return ""
+}
+
+func (x *ListDeploymentsRequest) GetEnvironment() string {
+	if x != nil {
+		return x.Environment
+	}
+	return ""
+}
+
+func (x *ListDeploymentsRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListDeploymentsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+type ListDeploymentsResponse struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Deployments []*Deployment          `protobuf:"bytes,1,rep,name=deployments,proto3" json:"deployments,omitempty"`
+	// Empty on the last page.
+	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListDeploymentsResponse) Reset() {
+	*x = ListDeploymentsResponse{}
+	mi := &file_wirefreeze_v1_service_proto_msgTypes[50]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListDeploymentsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListDeploymentsResponse) ProtoMessage() {}
+
+func (x *ListDeploymentsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_wirefreeze_v1_service_proto_msgTypes[50]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListDeploymentsResponse.ProtoReflect.Descriptor instead.
+func (*ListDeploymentsResponse) Descriptor() ([]byte, []int) {
+	return file_wirefreeze_v1_service_proto_rawDescGZIP(), []int{50}
+}
+
+func (x *ListDeploymentsResponse) GetDeployments() []*Deployment {
+	if x != nil {
+		return x.Deployments
+	}
+	return nil
+}
+
+func (x *ListDeploymentsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
 var File_wirefreeze_v1_service_proto protoreflect.FileDescriptor
 
 const file_wirefreeze_v1_service_proto_rawDesc = "" +
@@ -2699,7 +3283,54 @@ const file_wirefreeze_v1_service_proto_rawDesc = "" +
 	"page_token\x18\x03 \x01(\tR\tpageToken\"t\n" +
 	"\x17ListAuditEventsResponse\x121\n" +
 	"\x06events\x18\x01 \x03(\v2\x19.wirefreeze.v1.AuditEventR\x06events\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken2\xae\r\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xca\x02\n" +
+	"\x17RecordDeploymentRequest\x12\x1a\n" +
+	"\bcontract\x18\x01 \x01(\tR\bcontract\x12<\n" +
+	"\vapplication\x18\x02 \x01(\v2\x1a.wirefreeze.v1.ApplicationR\vapplication\x12/\n" +
+	"\x05files\x18\x03 \x03(\v2\x19.wirefreeze.v1.SourceFileR\x05files\x12%\n" +
+	"\x0edescriptor_set\x18\x04 \x01(\fR\rdescriptorSet\x12\x1f\n" +
+	"\vfrozen_text\x18\x05 \x01(\tR\n" +
+	"frozenText\x12\x1a\n" +
+	"\bexternal\x18\x06 \x03(\tR\bexternal\x12\x18\n" +
+	"\aexclude\x18\a \x03(\tR\aexclude\x12\x12\n" +
+	"\x04uses\x18\b \x03(\tR\x04uses\x12\x12\n" +
+	"\x04keep\x18\t \x01(\bR\x04keep\"\x8d\x01\n" +
+	"\x18RecordDeploymentResponse\x129\n" +
+	"\n" +
+	"deployment\x18\x01 \x01(\v2\x19.wirefreeze.v1.DeploymentR\n" +
+	"deployment\x126\n" +
+	"\breplaced\x18\x02 \x03(\v2\x1a.wirefreeze.v1.ApplicationR\breplaced\"\xc3\x02\n" +
+	"\x10CanDeployRequest\x12\x1a\n" +
+	"\bcontract\x18\x01 \x01(\tR\bcontract\x12<\n" +
+	"\vapplication\x18\x02 \x01(\v2\x1a.wirefreeze.v1.ApplicationR\vapplication\x12/\n" +
+	"\x05files\x18\x03 \x03(\v2\x19.wirefreeze.v1.SourceFileR\x05files\x12%\n" +
+	"\x0edescriptor_set\x18\x04 \x01(\fR\rdescriptorSet\x12\x1f\n" +
+	"\vfrozen_text\x18\x05 \x01(\tR\n" +
+	"frozenText\x12\x1a\n" +
+	"\bexternal\x18\x06 \x03(\tR\bexternal\x12\x18\n" +
+	"\aexclude\x18\a \x03(\tR\aexclude\x12\x12\n" +
+	"\x04uses\x18\b \x03(\tR\x04uses\x12\x12\n" +
+	"\x04keep\x18\t \x01(\bR\x04keep\"\x8a\x01\n" +
+	"\x11CanDeployResponse\x12\x16\n" +
+	"\x06passed\x18\x01 \x01(\bR\x06passed\x12-\n" +
+	"\x06report\x18\x02 \x01(\v2\x15.wirefreeze.v1.ReportR\x06report\x12\x18\n" +
+	"\asummary\x18\x03 \x01(\tR\asummary\x12\x14\n" +
+	"\x05peers\x18\x04 \x01(\x05R\x05peers\"\x82\x01\n" +
+	"\x14EndDeploymentRequest\x12\x1a\n" +
+	"\bcontract\x18\x01 \x01(\tR\bcontract\x12<\n" +
+	"\vapplication\x18\x02 \x01(\v2\x1a.wirefreeze.v1.ApplicationR\vapplication\x12\x10\n" +
+	"\x03all\x18\x03 \x01(\bR\x03all\"I\n" +
+	"\x15EndDeploymentResponse\x120\n" +
+	"\x05ended\x18\x01 \x03(\v2\x1a.wirefreeze.v1.ApplicationR\x05ended\"\x92\x01\n" +
+	"\x16ListDeploymentsRequest\x12\x1a\n" +
+	"\bcontract\x18\x01 \x01(\tR\bcontract\x12 \n" +
+	"\venvironment\x18\x02 \x01(\tR\venvironment\x12\x1b\n" +
+	"\tpage_size\x18\x03 \x01(\x05R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x04 \x01(\tR\tpageToken\"~\n" +
+	"\x17ListDeploymentsResponse\x12;\n" +
+	"\vdeployments\x18\x01 \x03(\v2\x19.wirefreeze.v1.DeploymentR\vdeployments\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken2\xa6\x10\n" +
 	"\x0fContractService\x12B\n" +
 	"\x05Check\x12\x1b.wirefreeze.v1.CheckRequest\x1a\x1c.wirefreeze.v1.CheckResponse\x12E\n" +
 	"\x06Freeze\x12\x1c.wirefreeze.v1.FreezeRequest\x1a\x1d.wirefreeze.v1.FreezeResponse\x12H\n" +
@@ -2717,7 +3348,11 @@ const file_wirefreeze_v1_service_proto_rawDesc = "" +
 	"\rListRevisions\x12#.wirefreeze.v1.ListRevisionsRequest\x1a$.wirefreeze.v1.ListRevisionsResponse\"\x03\x90\x02\x01\x12P\n" +
 	"\bGetCheck\x12\x1e.wirefreeze.v1.GetCheckRequest\x1a\x1f.wirefreeze.v1.GetCheckResponse\"\x03\x90\x02\x01\x12V\n" +
 	"\n" +
-	"ListChecks\x12 .wirefreeze.v1.ListChecksRequest\x1a!.wirefreeze.v1.ListChecksResponse\"\x03\x90\x02\x01\x12T\n" +
+	"ListChecks\x12 .wirefreeze.v1.ListChecksRequest\x1a!.wirefreeze.v1.ListChecksResponse\"\x03\x90\x02\x01\x12c\n" +
+	"\x10RecordDeployment\x12&.wirefreeze.v1.RecordDeploymentRequest\x1a'.wirefreeze.v1.RecordDeploymentResponse\x12Z\n" +
+	"\rEndDeployment\x12#.wirefreeze.v1.EndDeploymentRequest\x1a$.wirefreeze.v1.EndDeploymentResponse\x12N\n" +
+	"\tCanDeploy\x12\x1f.wirefreeze.v1.CanDeployRequest\x1a .wirefreeze.v1.CanDeployResponse\x12e\n" +
+	"\x0fListDeployments\x12%.wirefreeze.v1.ListDeploymentsRequest\x1a&.wirefreeze.v1.ListDeploymentsResponse\"\x03\x90\x02\x01\x12T\n" +
 	"\vCreateToken\x12!.wirefreeze.v1.CreateTokenRequest\x1a\".wirefreeze.v1.CreateTokenResponse\x12T\n" +
 	"\vRevokeToken\x12!.wirefreeze.v1.RevokeTokenRequest\x1a\".wirefreeze.v1.RevokeTokenResponse\x12V\n" +
 	"\n" +
@@ -2736,140 +3371,168 @@ func file_wirefreeze_v1_service_proto_rawDescGZIP() []byte {
 	return file_wirefreeze_v1_service_proto_rawDescData
 }
 
-var file_wirefreeze_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 43)
+var file_wirefreeze_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 51)
 var file_wirefreeze_v1_service_proto_goTypes = []any{
-	(*SourceFile)(nil),              // 0: wirefreeze.v1.SourceFile
-	(*CheckRequest)(nil),            // 1: wirefreeze.v1.CheckRequest
-	(*CheckResponse)(nil),           // 2: wirefreeze.v1.CheckResponse
-	(*FreezeRequest)(nil),           // 3: wirefreeze.v1.FreezeRequest
-	(*FreezeResponse)(nil),          // 4: wirefreeze.v1.FreezeResponse
-	(*FreezeRefusal)(nil),           // 5: wirefreeze.v1.FreezeRefusal
-	(*Side)(nil),                    // 6: wirefreeze.v1.Side
-	(*CompareRequest)(nil),          // 7: wirefreeze.v1.CompareRequest
-	(*CompareResponse)(nil),         // 8: wirefreeze.v1.CompareResponse
-	(*ApproveRequest)(nil),          // 9: wirefreeze.v1.ApproveRequest
-	(*ApproveResponse)(nil),         // 10: wirefreeze.v1.ApproveResponse
-	(*RevokeRequest)(nil),           // 11: wirefreeze.v1.RevokeRequest
-	(*RevokeResponse)(nil),          // 12: wirefreeze.v1.RevokeResponse
-	(*ListApprovalsRequest)(nil),    // 13: wirefreeze.v1.ListApprovalsRequest
-	(*ListApprovalsResponse)(nil),   // 14: wirefreeze.v1.ListApprovalsResponse
-	(*GetPolicyRequest)(nil),        // 15: wirefreeze.v1.GetPolicyRequest
-	(*GetPolicyResponse)(nil),       // 16: wirefreeze.v1.GetPolicyResponse
-	(*SetPolicyRequest)(nil),        // 17: wirefreeze.v1.SetPolicyRequest
-	(*SetPolicyResponse)(nil),       // 18: wirefreeze.v1.SetPolicyResponse
-	(*GetContractRequest)(nil),      // 19: wirefreeze.v1.GetContractRequest
-	(*GetContractResponse)(nil),     // 20: wirefreeze.v1.GetContractResponse
-	(*ListContractsRequest)(nil),    // 21: wirefreeze.v1.ListContractsRequest
-	(*ListContractsResponse)(nil),   // 22: wirefreeze.v1.ListContractsResponse
-	(*GetLineRequest)(nil),          // 23: wirefreeze.v1.GetLineRequest
-	(*GetLineResponse)(nil),         // 24: wirefreeze.v1.GetLineResponse
-	(*ListLinesRequest)(nil),        // 25: wirefreeze.v1.ListLinesRequest
-	(*ListLinesResponse)(nil),       // 26: wirefreeze.v1.ListLinesResponse
-	(*GetRevisionRequest)(nil),      // 27: wirefreeze.v1.GetRevisionRequest
-	(*GetRevisionResponse)(nil),     // 28: wirefreeze.v1.GetRevisionResponse
-	(*ListRevisionsRequest)(nil),    // 29: wirefreeze.v1.ListRevisionsRequest
-	(*ListRevisionsResponse)(nil),   // 30: wirefreeze.v1.ListRevisionsResponse
-	(*GetCheckRequest)(nil),         // 31: wirefreeze.v1.GetCheckRequest
-	(*GetCheckResponse)(nil),        // 32: wirefreeze.v1.GetCheckResponse
-	(*ListChecksRequest)(nil),       // 33: wirefreeze.v1.ListChecksRequest
-	(*ListChecksResponse)(nil),      // 34: wirefreeze.v1.ListChecksResponse
-	(*CreateTokenRequest)(nil),      // 35: wirefreeze.v1.CreateTokenRequest
-	(*CreateTokenResponse)(nil),     // 36: wirefreeze.v1.CreateTokenResponse
-	(*RevokeTokenRequest)(nil),      // 37: wirefreeze.v1.RevokeTokenRequest
-	(*RevokeTokenResponse)(nil),     // 38: wirefreeze.v1.RevokeTokenResponse
-	(*ListTokensRequest)(nil),       // 39: wirefreeze.v1.ListTokensRequest
-	(*ListTokensResponse)(nil),      // 40: wirefreeze.v1.ListTokensResponse
-	(*ListAuditEventsRequest)(nil),  // 41: wirefreeze.v1.ListAuditEventsRequest
-	(*ListAuditEventsResponse)(nil), // 42: wirefreeze.v1.ListAuditEventsResponse
-	(*Origin)(nil),                  // 43: wirefreeze.v1.Origin
-	(*Report)(nil),                  // 44: wirefreeze.v1.Report
-	(*Check)(nil),                   // 45: wirefreeze.v1.Check
-	(*Revision)(nil),                // 46: wirefreeze.v1.Revision
-	(*Approval)(nil),                // 47: wirefreeze.v1.Approval
-	(*Policy)(nil),                  // 48: wirefreeze.v1.Policy
-	(*Contract)(nil),                // 49: wirefreeze.v1.Contract
-	(*Line)(nil),                    // 50: wirefreeze.v1.Line
-	(Role)(0),                       // 51: wirefreeze.v1.Role
-	(*Token)(nil),                   // 52: wirefreeze.v1.Token
-	(*AuditEvent)(nil),              // 53: wirefreeze.v1.AuditEvent
+	(*SourceFile)(nil),               // 0: wirefreeze.v1.SourceFile
+	(*CheckRequest)(nil),             // 1: wirefreeze.v1.CheckRequest
+	(*CheckResponse)(nil),            // 2: wirefreeze.v1.CheckResponse
+	(*FreezeRequest)(nil),            // 3: wirefreeze.v1.FreezeRequest
+	(*FreezeResponse)(nil),           // 4: wirefreeze.v1.FreezeResponse
+	(*FreezeRefusal)(nil),            // 5: wirefreeze.v1.FreezeRefusal
+	(*Side)(nil),                     // 6: wirefreeze.v1.Side
+	(*CompareRequest)(nil),           // 7: wirefreeze.v1.CompareRequest
+	(*CompareResponse)(nil),          // 8: wirefreeze.v1.CompareResponse
+	(*ApproveRequest)(nil),           // 9: wirefreeze.v1.ApproveRequest
+	(*ApproveResponse)(nil),          // 10: wirefreeze.v1.ApproveResponse
+	(*RevokeRequest)(nil),            // 11: wirefreeze.v1.RevokeRequest
+	(*RevokeResponse)(nil),           // 12: wirefreeze.v1.RevokeResponse
+	(*ListApprovalsRequest)(nil),     // 13: wirefreeze.v1.ListApprovalsRequest
+	(*ListApprovalsResponse)(nil),    // 14: wirefreeze.v1.ListApprovalsResponse
+	(*GetPolicyRequest)(nil),         // 15: wirefreeze.v1.GetPolicyRequest
+	(*GetPolicyResponse)(nil),        // 16: wirefreeze.v1.GetPolicyResponse
+	(*SetPolicyRequest)(nil),         // 17: wirefreeze.v1.SetPolicyRequest
+	(*SetPolicyResponse)(nil),        // 18: wirefreeze.v1.SetPolicyResponse
+	(*GetContractRequest)(nil),       // 19: wirefreeze.v1.GetContractRequest
+	(*GetContractResponse)(nil),      // 20: wirefreeze.v1.GetContractResponse
+	(*ListContractsRequest)(nil),     // 21: wirefreeze.v1.ListContractsRequest
+	(*ListContractsResponse)(nil),    // 22: wirefreeze.v1.ListContractsResponse
+	(*GetLineRequest)(nil),           // 23: wirefreeze.v1.GetLineRequest
+	(*GetLineResponse)(nil),          // 24: wirefreeze.v1.GetLineResponse
+	(*ListLinesRequest)(nil),         // 25: wirefreeze.v1.ListLinesRequest
+	(*ListLinesResponse)(nil),        // 26: wirefreeze.v1.ListLinesResponse
+	(*GetRevisionRequest)(nil),       // 27: wirefreeze.v1.GetRevisionRequest
+	(*GetRevisionResponse)(nil),      // 28: wirefreeze.v1.GetRevisionResponse
+	(*ListRevisionsRequest)(nil),     // 29: wirefreeze.v1.ListRevisionsRequest
+	(*ListRevisionsResponse)(nil),    // 30: wirefreeze.v1.ListRevisionsResponse
+	(*GetCheckRequest)(nil),          // 31: wirefreeze.v1.GetCheckRequest
+	(*GetCheckResponse)(nil),         // 32: wirefreeze.v1.GetCheckResponse
+	(*ListChecksRequest)(nil),        // 33: wirefreeze.v1.ListChecksRequest
+	(*ListChecksResponse)(nil),       // 34: wirefreeze.v1.ListChecksResponse
+	(*CreateTokenRequest)(nil),       // 35: wirefreeze.v1.CreateTokenRequest
+	(*CreateTokenResponse)(nil),      // 36: wirefreeze.v1.CreateTokenResponse
+	(*RevokeTokenRequest)(nil),       // 37: wirefreeze.v1.RevokeTokenRequest
+	(*RevokeTokenResponse)(nil),      // 38: wirefreeze.v1.RevokeTokenResponse
+	(*ListTokensRequest)(nil),        // 39: wirefreeze.v1.ListTokensRequest
+	(*ListTokensResponse)(nil),       // 40: wirefreeze.v1.ListTokensResponse
+	(*ListAuditEventsRequest)(nil),   // 41: wirefreeze.v1.ListAuditEventsRequest
+	(*ListAuditEventsResponse)(nil),  // 42: wirefreeze.v1.ListAuditEventsResponse
+	(*RecordDeploymentRequest)(nil),  // 43: wirefreeze.v1.RecordDeploymentRequest
+	(*RecordDeploymentResponse)(nil), // 44: wirefreeze.v1.RecordDeploymentResponse
+	(*CanDeployRequest)(nil),         // 45: wirefreeze.v1.CanDeployRequest
+	(*CanDeployResponse)(nil),        // 46: wirefreeze.v1.CanDeployResponse
+	(*EndDeploymentRequest)(nil),     // 47: wirefreeze.v1.EndDeploymentRequest
+	(*EndDeploymentResponse)(nil),    // 48: wirefreeze.v1.EndDeploymentResponse
+	(*ListDeploymentsRequest)(nil),   // 49: wirefreeze.v1.ListDeploymentsRequest
+	(*ListDeploymentsResponse)(nil),  // 50: wirefreeze.v1.ListDeploymentsResponse
+	(*Origin)(nil),                   // 51: wirefreeze.v1.Origin
+	(*Report)(nil),                   // 52: wirefreeze.v1.Report
+	(*Check)(nil),                    // 53: wirefreeze.v1.Check
+	(*Revision)(nil),                 // 54: wirefreeze.v1.Revision
+	(*Approval)(nil),                 // 55: wirefreeze.v1.Approval
+	(*Policy)(nil),                   // 56: wirefreeze.v1.Policy
+	(*Contract)(nil),                 // 57: wirefreeze.v1.Contract
+	(*Line)(nil),                     // 58: wirefreeze.v1.Line
+	(Role)(0),                        // 59: wirefreeze.v1.Role
+	(*Token)(nil),                    // 60: wirefreeze.v1.Token
+	(*AuditEvent)(nil),               // 61: wirefreeze.v1.AuditEvent
+	(*Application)(nil),              // 62: wirefreeze.v1.Application
+	(*Deployment)(nil),               // 63: wirefreeze.v1.Deployment
 }
 var file_wirefreeze_v1_service_proto_depIdxs = []int32{
 	0,  // 0: wirefreeze.v1.CheckRequest.files:type_name -> wirefreeze.v1.SourceFile
-	43, // 1: wirefreeze.v1.CheckRequest.origin:type_name -> wirefreeze.v1.Origin
-	44, // 2: wirefreeze.v1.CheckResponse.report:type_name -> wirefreeze.v1.Report
-	45, // 3: wirefreeze.v1.CheckResponse.check:type_name -> wirefreeze.v1.Check
+	51, // 1: wirefreeze.v1.CheckRequest.origin:type_name -> wirefreeze.v1.Origin
+	52, // 2: wirefreeze.v1.CheckResponse.report:type_name -> wirefreeze.v1.Report
+	53, // 3: wirefreeze.v1.CheckResponse.check:type_name -> wirefreeze.v1.Check
 	0,  // 4: wirefreeze.v1.FreezeRequest.files:type_name -> wirefreeze.v1.SourceFile
-	43, // 5: wirefreeze.v1.FreezeRequest.origin:type_name -> wirefreeze.v1.Origin
-	46, // 6: wirefreeze.v1.FreezeResponse.revision:type_name -> wirefreeze.v1.Revision
-	44, // 7: wirefreeze.v1.FreezeResponse.report:type_name -> wirefreeze.v1.Report
+	51, // 5: wirefreeze.v1.FreezeRequest.origin:type_name -> wirefreeze.v1.Origin
+	54, // 6: wirefreeze.v1.FreezeResponse.revision:type_name -> wirefreeze.v1.Revision
+	52, // 7: wirefreeze.v1.FreezeResponse.report:type_name -> wirefreeze.v1.Report
 	0,  // 8: wirefreeze.v1.Side.files:type_name -> wirefreeze.v1.SourceFile
 	6,  // 9: wirefreeze.v1.CompareRequest.old:type_name -> wirefreeze.v1.Side
 	6,  // 10: wirefreeze.v1.CompareRequest.new:type_name -> wirefreeze.v1.Side
-	44, // 11: wirefreeze.v1.CompareResponse.report:type_name -> wirefreeze.v1.Report
-	47, // 12: wirefreeze.v1.ApproveResponse.approval:type_name -> wirefreeze.v1.Approval
-	47, // 13: wirefreeze.v1.ListApprovalsResponse.approvals:type_name -> wirefreeze.v1.Approval
-	48, // 14: wirefreeze.v1.GetPolicyResponse.policy:type_name -> wirefreeze.v1.Policy
-	48, // 15: wirefreeze.v1.SetPolicyRequest.policy:type_name -> wirefreeze.v1.Policy
-	48, // 16: wirefreeze.v1.SetPolicyResponse.policy:type_name -> wirefreeze.v1.Policy
-	49, // 17: wirefreeze.v1.GetContractResponse.contract:type_name -> wirefreeze.v1.Contract
-	49, // 18: wirefreeze.v1.ListContractsResponse.contracts:type_name -> wirefreeze.v1.Contract
-	50, // 19: wirefreeze.v1.GetLineResponse.line:type_name -> wirefreeze.v1.Line
-	50, // 20: wirefreeze.v1.ListLinesResponse.lines:type_name -> wirefreeze.v1.Line
-	46, // 21: wirefreeze.v1.GetRevisionResponse.revision:type_name -> wirefreeze.v1.Revision
-	46, // 22: wirefreeze.v1.ListRevisionsResponse.revisions:type_name -> wirefreeze.v1.Revision
-	45, // 23: wirefreeze.v1.GetCheckResponse.check:type_name -> wirefreeze.v1.Check
-	44, // 24: wirefreeze.v1.GetCheckResponse.report:type_name -> wirefreeze.v1.Report
-	47, // 25: wirefreeze.v1.GetCheckResponse.approvals:type_name -> wirefreeze.v1.Approval
-	45, // 26: wirefreeze.v1.ListChecksResponse.checks:type_name -> wirefreeze.v1.Check
-	51, // 27: wirefreeze.v1.CreateTokenRequest.role:type_name -> wirefreeze.v1.Role
-	52, // 28: wirefreeze.v1.CreateTokenResponse.token:type_name -> wirefreeze.v1.Token
-	52, // 29: wirefreeze.v1.ListTokensResponse.tokens:type_name -> wirefreeze.v1.Token
-	53, // 30: wirefreeze.v1.ListAuditEventsResponse.events:type_name -> wirefreeze.v1.AuditEvent
-	1,  // 31: wirefreeze.v1.ContractService.Check:input_type -> wirefreeze.v1.CheckRequest
-	3,  // 32: wirefreeze.v1.ContractService.Freeze:input_type -> wirefreeze.v1.FreezeRequest
-	7,  // 33: wirefreeze.v1.ContractService.Compare:input_type -> wirefreeze.v1.CompareRequest
-	9,  // 34: wirefreeze.v1.ContractService.Approve:input_type -> wirefreeze.v1.ApproveRequest
-	11, // 35: wirefreeze.v1.ContractService.Revoke:input_type -> wirefreeze.v1.RevokeRequest
-	13, // 36: wirefreeze.v1.ContractService.ListApprovals:input_type -> wirefreeze.v1.ListApprovalsRequest
-	15, // 37: wirefreeze.v1.ContractService.GetPolicy:input_type -> wirefreeze.v1.GetPolicyRequest
-	17, // 38: wirefreeze.v1.ContractService.SetPolicy:input_type -> wirefreeze.v1.SetPolicyRequest
-	19, // 39: wirefreeze.v1.ContractService.GetContract:input_type -> wirefreeze.v1.GetContractRequest
-	21, // 40: wirefreeze.v1.ContractService.ListContracts:input_type -> wirefreeze.v1.ListContractsRequest
-	23, // 41: wirefreeze.v1.ContractService.GetLine:input_type -> wirefreeze.v1.GetLineRequest
-	25, // 42: wirefreeze.v1.ContractService.ListLines:input_type -> wirefreeze.v1.ListLinesRequest
-	27, // 43: wirefreeze.v1.ContractService.GetRevision:input_type -> wirefreeze.v1.GetRevisionRequest
-	29, // 44: wirefreeze.v1.ContractService.ListRevisions:input_type -> wirefreeze.v1.ListRevisionsRequest
-	31, // 45: wirefreeze.v1.ContractService.GetCheck:input_type -> wirefreeze.v1.GetCheckRequest
-	33, // 46: wirefreeze.v1.ContractService.ListChecks:input_type -> wirefreeze.v1.ListChecksRequest
-	35, // 47: wirefreeze.v1.ContractService.CreateToken:input_type -> wirefreeze.v1.CreateTokenRequest
-	37, // 48: wirefreeze.v1.ContractService.RevokeToken:input_type -> wirefreeze.v1.RevokeTokenRequest
-	39, // 49: wirefreeze.v1.ContractService.ListTokens:input_type -> wirefreeze.v1.ListTokensRequest
-	41, // 50: wirefreeze.v1.ContractService.ListAuditEvents:input_type -> wirefreeze.v1.ListAuditEventsRequest
-	2,  // 51: wirefreeze.v1.ContractService.Check:output_type -> wirefreeze.v1.CheckResponse
-	4,  // 52: wirefreeze.v1.ContractService.Freeze:output_type -> wirefreeze.v1.FreezeResponse
-	8,  // 53: wirefreeze.v1.ContractService.Compare:output_type -> wirefreeze.v1.CompareResponse
-	10, // 54: wirefreeze.v1.ContractService.Approve:output_type -> wirefreeze.v1.ApproveResponse
-	12, // 55: wirefreeze.v1.ContractService.Revoke:output_type -> wirefreeze.v1.RevokeResponse
-	14, // 56: wirefreeze.v1.ContractService.ListApprovals:output_type -> wirefreeze.v1.ListApprovalsResponse
-	16, // 57: wirefreeze.v1.ContractService.GetPolicy:output_type -> wirefreeze.v1.GetPolicyResponse
-	18, // 58: wirefreeze.v1.ContractService.SetPolicy:output_type -> wirefreeze.v1.SetPolicyResponse
-	20, // 59: wirefreeze.v1.ContractService.GetContract:output_type -> wirefreeze.v1.GetContractResponse
-	22, // 60: wirefreeze.v1.ContractService.ListContracts:output_type -> wirefreeze.v1.ListContractsResponse
-	24, // 61: wirefreeze.v1.ContractService.GetLine:output_type -> wirefreeze.v1.GetLineResponse
-	26, // 62: wirefreeze.v1.ContractService.ListLines:output_type -> wirefreeze.v1.ListLinesResponse
-	28, // 63: wirefreeze.v1.ContractService.GetRevision:output_type -> wirefreeze.v1.GetRevisionResponse
-	30, // 64: wirefreeze.v1.ContractService.ListRevisions:output_type -> wirefreeze.v1.ListRevisionsResponse
-	32, // 65: wirefreeze.v1.ContractService.GetCheck:output_type -> wirefreeze.v1.GetCheckResponse
-	34, // 66: wirefreeze.v1.ContractService.ListChecks:output_type -> wirefreeze.v1.ListChecksResponse
-	36, // 67: wirefreeze.v1.ContractService.CreateToken:output_type -> wirefreeze.v1.CreateTokenResponse
-	38, // 68: wirefreeze.v1.ContractService.RevokeToken:output_type -> wirefreeze.v1.RevokeTokenResponse
-	40, // 69: wirefreeze.v1.ContractService.ListTokens:output_type -> wirefreeze.v1.ListTokensResponse
-	42, // 70: wirefreeze.v1.ContractService.ListAuditEvents:output_type -> wirefreeze.v1.ListAuditEventsResponse
-	51, // [51:71] is the sub-list for method output_type
-	31, // [31:51] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	52, // 11: wirefreeze.v1.CompareResponse.report:type_name -> wirefreeze.v1.Report
+	55, // 12: wirefreeze.v1.ApproveResponse.approval:type_name -> wirefreeze.v1.Approval
+	55, // 13: wirefreeze.v1.ListApprovalsResponse.approvals:type_name -> wirefreeze.v1.Approval
+	56, // 14: wirefreeze.v1.GetPolicyResponse.policy:type_name -> wirefreeze.v1.Policy
+	56, // 15: wirefreeze.v1.SetPolicyRequest.policy:type_name -> wirefreeze.v1.Policy
+	56, // 16: wirefreeze.v1.SetPolicyResponse.policy:type_name -> wirefreeze.v1.Policy
+	57, // 17: wirefreeze.v1.GetContractResponse.contract:type_name -> wirefreeze.v1.Contract
+	57, // 18: wirefreeze.v1.ListContractsResponse.contracts:type_name -> wirefreeze.v1.Contract
+	58, // 19: wirefreeze.v1.GetLineResponse.line:type_name -> wirefreeze.v1.Line
+	58, // 20: wirefreeze.v1.ListLinesResponse.lines:type_name -> wirefreeze.v1.Line
+	54, // 21: wirefreeze.v1.GetRevisionResponse.revision:type_name -> wirefreeze.v1.Revision
+	54, // 22: wirefreeze.v1.ListRevisionsResponse.revisions:type_name -> wirefreeze.v1.Revision
+	53, // 23: wirefreeze.v1.GetCheckResponse.check:type_name -> wirefreeze.v1.Check
+	52, // 24: wirefreeze.v1.GetCheckResponse.report:type_name -> wirefreeze.v1.Report
+	55, // 25: wirefreeze.v1.GetCheckResponse.approvals:type_name -> wirefreeze.v1.Approval
+	53, // 26: wirefreeze.v1.ListChecksResponse.checks:type_name -> wirefreeze.v1.Check
+	59, // 27: wirefreeze.v1.CreateTokenRequest.role:type_name -> wirefreeze.v1.Role
+	60, // 28: wirefreeze.v1.CreateTokenResponse.token:type_name -> wirefreeze.v1.Token
+	60, // 29: wirefreeze.v1.ListTokensResponse.tokens:type_name -> wirefreeze.v1.Token
+	61, // 30: wirefreeze.v1.ListAuditEventsResponse.events:type_name -> wirefreeze.v1.AuditEvent
+	62, // 31: wirefreeze.v1.RecordDeploymentRequest.application:type_name -> wirefreeze.v1.Application
+	0,  // 32: wirefreeze.v1.RecordDeploymentRequest.files:type_name -> wirefreeze.v1.SourceFile
+	63, // 33: wirefreeze.v1.RecordDeploymentResponse.deployment:type_name -> wirefreeze.v1.Deployment
+	62, // 34: wirefreeze.v1.RecordDeploymentResponse.replaced:type_name -> wirefreeze.v1.Application
+	62, // 35: wirefreeze.v1.CanDeployRequest.application:type_name -> wirefreeze.v1.Application
+	0,  // 36: wirefreeze.v1.CanDeployRequest.files:type_name -> wirefreeze.v1.SourceFile
+	52, // 37: wirefreeze.v1.CanDeployResponse.report:type_name -> wirefreeze.v1.Report
+	62, // 38: wirefreeze.v1.EndDeploymentRequest.application:type_name -> wirefreeze.v1.Application
+	62, // 39: wirefreeze.v1.EndDeploymentResponse.ended:type_name -> wirefreeze.v1.Application
+	63, // 40: wirefreeze.v1.ListDeploymentsResponse.deployments:type_name -> wirefreeze.v1.Deployment
+	1,  // 41: wirefreeze.v1.ContractService.Check:input_type -> wirefreeze.v1.CheckRequest
+	3,  // 42: wirefreeze.v1.ContractService.Freeze:input_type -> wirefreeze.v1.FreezeRequest
+	7,  // 43: wirefreeze.v1.ContractService.Compare:input_type -> wirefreeze.v1.CompareRequest
+	9,  // 44: wirefreeze.v1.ContractService.Approve:input_type -> wirefreeze.v1.ApproveRequest
+	11, // 45: wirefreeze.v1.ContractService.Revoke:input_type -> wirefreeze.v1.RevokeRequest
+	13, // 46: wirefreeze.v1.ContractService.ListApprovals:input_type -> wirefreeze.v1.ListApprovalsRequest
+	15, // 47: wirefreeze.v1.ContractService.GetPolicy:input_type -> wirefreeze.v1.GetPolicyRequest
+	17, // 48: wirefreeze.v1.ContractService.SetPolicy:input_type -> wirefreeze.v1.SetPolicyRequest
+	19, // 49: wirefreeze.v1.ContractService.GetContract:input_type -> wirefreeze.v1.GetContractRequest
+	21, // 50: wirefreeze.v1.ContractService.ListContracts:input_type -> wirefreeze.v1.ListContractsRequest
+	23, // 51: wirefreeze.v1.ContractService.GetLine:input_type -> wirefreeze.v1.GetLineRequest
+	25, // 52: wirefreeze.v1.ContractService.ListLines:input_type -> wirefreeze.v1.ListLinesRequest
+	27, // 53: wirefreeze.v1.ContractService.GetRevision:input_type -> wirefreeze.v1.GetRevisionRequest
+	29, // 54: wirefreeze.v1.ContractService.ListRevisions:input_type -> wirefreeze.v1.ListRevisionsRequest
+	31, // 55: wirefreeze.v1.ContractService.GetCheck:input_type -> wirefreeze.v1.GetCheckRequest
+	33, // 56: wirefreeze.v1.ContractService.ListChecks:input_type -> wirefreeze.v1.ListChecksRequest
+	43, // 57: wirefreeze.v1.ContractService.RecordDeployment:input_type -> wirefreeze.v1.RecordDeploymentRequest
+	47, // 58: wirefreeze.v1.ContractService.EndDeployment:input_type -> wirefreeze.v1.EndDeploymentRequest
+	45, // 59: wirefreeze.v1.ContractService.CanDeploy:input_type -> wirefreeze.v1.CanDeployRequest
+	49, // 60: wirefreeze.v1.ContractService.ListDeployments:input_type -> wirefreeze.v1.ListDeploymentsRequest
+	35, // 61: wirefreeze.v1.ContractService.CreateToken:input_type -> wirefreeze.v1.CreateTokenRequest
+	37, // 62: wirefreeze.v1.ContractService.RevokeToken:input_type -> wirefreeze.v1.RevokeTokenRequest
+	39, // 63: wirefreeze.v1.ContractService.ListTokens:input_type -> wirefreeze.v1.ListTokensRequest
+	41, // 64: wirefreeze.v1.ContractService.ListAuditEvents:input_type -> wirefreeze.v1.ListAuditEventsRequest
+	2,  // 65: wirefreeze.v1.ContractService.Check:output_type -> wirefreeze.v1.CheckResponse
+	4,  // 66: wirefreeze.v1.ContractService.Freeze:output_type -> wirefreeze.v1.FreezeResponse
+	8,  // 67: wirefreeze.v1.ContractService.Compare:output_type -> wirefreeze.v1.CompareResponse
+	10, // 68: wirefreeze.v1.ContractService.Approve:output_type -> wirefreeze.v1.ApproveResponse
+	12, // 69: wirefreeze.v1.ContractService.Revoke:output_type -> wirefreeze.v1.RevokeResponse
+	14, // 70: wirefreeze.v1.ContractService.ListApprovals:output_type -> wirefreeze.v1.ListApprovalsResponse
+	16, // 71: wirefreeze.v1.ContractService.GetPolicy:output_type -> wirefreeze.v1.GetPolicyResponse
+	18, // 72: wirefreeze.v1.ContractService.SetPolicy:output_type -> wirefreeze.v1.SetPolicyResponse
+	20, // 73: wirefreeze.v1.ContractService.GetContract:output_type -> wirefreeze.v1.GetContractResponse
+	22, // 74: wirefreeze.v1.ContractService.ListContracts:output_type -> wirefreeze.v1.ListContractsResponse
+	24, // 75: wirefreeze.v1.ContractService.GetLine:output_type -> wirefreeze.v1.GetLineResponse
+	26, // 76: wirefreeze.v1.ContractService.ListLines:output_type -> wirefreeze.v1.ListLinesResponse
+	28, // 77: wirefreeze.v1.ContractService.GetRevision:output_type -> wirefreeze.v1.GetRevisionResponse
+	30, // 78: wirefreeze.v1.ContractService.ListRevisions:output_type -> wirefreeze.v1.ListRevisionsResponse
+	32, // 79: wirefreeze.v1.ContractService.GetCheck:output_type -> wirefreeze.v1.GetCheckResponse
+	34, // 80: wirefreeze.v1.ContractService.ListChecks:output_type -> wirefreeze.v1.ListChecksResponse
+	44, // 81: wirefreeze.v1.ContractService.RecordDeployment:output_type -> wirefreeze.v1.RecordDeploymentResponse
+	48, // 82: wirefreeze.v1.ContractService.EndDeployment:output_type -> wirefreeze.v1.EndDeploymentResponse
+	46, // 83: wirefreeze.v1.ContractService.CanDeploy:output_type -> wirefreeze.v1.CanDeployResponse
+	50, // 84: wirefreeze.v1.ContractService.ListDeployments:output_type -> wirefreeze.v1.ListDeploymentsResponse
+	36, // 85: wirefreeze.v1.ContractService.CreateToken:output_type -> wirefreeze.v1.CreateTokenResponse
+	38, // 86: wirefreeze.v1.ContractService.RevokeToken:output_type -> wirefreeze.v1.RevokeTokenResponse
+	40, // 87: wirefreeze.v1.ContractService.ListTokens:output_type -> wirefreeze.v1.ListTokensResponse
+	42, // 88: wirefreeze.v1.ContractService.ListAuditEvents:output_type -> wirefreeze.v1.ListAuditEventsResponse
+	65, // [65:89] is the sub-list for method output_type
+	41, // [41:65] is the sub-list for method input_type
+	41, // [41:41] is the sub-list for extension type_name
+	41, // [41:41] is the sub-list for extension extendee
+	0,  // [0:41] is the sub-list for field type_name
 }
 
 func init() { file_wirefreeze_v1_service_proto_init() }
@@ -2885,7 +3548,7 @@ func file_wirefreeze_v1_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_wirefreeze_v1_service_proto_rawDesc), len(file_wirefreeze_v1_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   43,
+			NumMessages:   51,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

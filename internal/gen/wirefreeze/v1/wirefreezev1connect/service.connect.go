@@ -61,6 +61,17 @@ const (
 	ContractServiceGetCheckProcedure = "/wirefreeze.v1.ContractService/GetCheck"
 	// ContractServiceListChecksProcedure is the procedure name of the ContractService's ListChecks RPC.
 	ContractServiceListChecksProcedure = "/wirefreeze.v1.ContractService/ListChecks"
+	// ContractServiceRecordDeploymentProcedure is the procedure name of the ContractService's
+	// RecordDeployment RPC.
+	ContractServiceRecordDeploymentProcedure = "/wirefreeze.v1.ContractService/RecordDeployment"
+	// ContractServiceEndDeploymentProcedure is the procedure name of the ContractService's
+	// EndDeployment RPC.
+	ContractServiceEndDeploymentProcedure = "/wirefreeze.v1.ContractService/EndDeployment"
+	// ContractServiceCanDeployProcedure is the procedure name of the ContractService's CanDeploy RPC.
+	ContractServiceCanDeployProcedure = "/wirefreeze.v1.ContractService/CanDeploy"
+	// ContractServiceListDeploymentsProcedure is the procedure name of the ContractService's
+	// ListDeployments RPC.
+	ContractServiceListDeploymentsProcedure = "/wirefreeze.v1.ContractService/ListDeployments"
 	// ContractServiceCreateTokenProcedure is the procedure name of the ContractService's CreateToken
 	// RPC.
 	ContractServiceCreateTokenProcedure = "/wirefreeze.v1.ContractService/CreateToken"
@@ -197,6 +208,35 @@ var (
 			IdempotencyLevel: connect.IdempotencyNoSideEffects,
 		}
 	})
+	contractServiceRecordDeploymentSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_wirefreeze_v1_service_proto.Services().ByName("ContractService").Methods().ByName("RecordDeployment"),
+			Procedure:  ContractServiceRecordDeploymentProcedure,
+		}
+	})
+	contractServiceEndDeploymentSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_wirefreeze_v1_service_proto.Services().ByName("ContractService").Methods().ByName("EndDeployment"),
+			Procedure:  ContractServiceEndDeploymentProcedure,
+		}
+	})
+	contractServiceCanDeploySpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_wirefreeze_v1_service_proto.Services().ByName("ContractService").Methods().ByName("CanDeploy"),
+			Procedure:  ContractServiceCanDeployProcedure,
+		}
+	})
+	contractServiceListDeploymentsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_wirefreeze_v1_service_proto.Services().ByName("ContractService").Methods().ByName("ListDeployments"),
+			Procedure:        ContractServiceListDeploymentsProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
 	contractServiceCreateTokenSpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
 			StreamType: connect.StreamTypeUnary,
@@ -268,6 +308,17 @@ type ContractServiceClient interface {
 	GetCheck(context.Context, *v1.GetCheckRequest) (*v1.GetCheckResponse, error)
 	// Newest first. Role: read.
 	ListChecks(context.Context, *v1.ListChecksRequest) (*v1.ListChecksResponse, error)
+	// Records the shape that an application runs, creating the environment if need
+	// be. Role: deploy.
+	RecordDeployment(context.Context, *v1.RecordDeploymentRequest) (*v1.RecordDeploymentResponse, error)
+	// Ends an application's record. Role: deploy.
+	EndDeployment(context.Context, *v1.EndDeploymentRequest) (*v1.EndDeploymentResponse, error)
+	// Judges a candidate against the live applications of the other role, and keeps
+	// nothing. In its report, old is a live application and new is the candidate.
+	// An unknown environment is not_found. Role: check.
+	CanDeploy(context.Context, *v1.CanDeployRequest) (*v1.CanDeployResponse, error)
+	// The live ones, newest first. Role: read.
+	ListDeployments(context.Context, *v1.ListDeploymentsRequest) (*v1.ListDeploymentsResponse, error)
 	// Role: admin, for contracts within the caller's own.
 	CreateToken(context.Context, *v1.CreateTokenRequest) (*v1.CreateTokenResponse, error)
 	// Role: admin, for contracts within the caller's own.
@@ -323,6 +374,17 @@ type ContractServiceHandler interface {
 	GetCheck(context.Context, *v1.GetCheckRequest) (*v1.GetCheckResponse, error)
 	// Newest first. Role: read.
 	ListChecks(context.Context, *v1.ListChecksRequest) (*v1.ListChecksResponse, error)
+	// Records the shape that an application runs, creating the environment if need
+	// be. Role: deploy.
+	RecordDeployment(context.Context, *v1.RecordDeploymentRequest) (*v1.RecordDeploymentResponse, error)
+	// Ends an application's record. Role: deploy.
+	EndDeployment(context.Context, *v1.EndDeploymentRequest) (*v1.EndDeploymentResponse, error)
+	// Judges a candidate against the live applications of the other role, and keeps
+	// nothing. In its report, old is a live application and new is the candidate.
+	// An unknown environment is not_found. Role: check.
+	CanDeploy(context.Context, *v1.CanDeployRequest) (*v1.CanDeployResponse, error)
+	// The live ones, newest first. Role: read.
+	ListDeployments(context.Context, *v1.ListDeploymentsRequest) (*v1.ListDeploymentsResponse, error)
 	// Role: admin, for contracts within the caller's own.
 	CreateToken(context.Context, *v1.CreateTokenRequest) (*v1.CreateTokenResponse, error)
 	// Role: admin, for contracts within the caller's own.
@@ -354,6 +416,10 @@ func RegisterContractServiceHandler(server *connect.Server, svc ContractServiceH
 		connect.Method{Spec: contractServiceListRevisionsSpec(), Handler: adapter.listRevisions},
 		connect.Method{Spec: contractServiceGetCheckSpec(), Handler: adapter.getCheck},
 		connect.Method{Spec: contractServiceListChecksSpec(), Handler: adapter.listChecks},
+		connect.Method{Spec: contractServiceRecordDeploymentSpec(), Handler: adapter.recordDeployment},
+		connect.Method{Spec: contractServiceEndDeploymentSpec(), Handler: adapter.endDeployment},
+		connect.Method{Spec: contractServiceCanDeploySpec(), Handler: adapter.canDeploy},
+		connect.Method{Spec: contractServiceListDeploymentsSpec(), Handler: adapter.listDeployments},
 		connect.Method{Spec: contractServiceCreateTokenSpec(), Handler: adapter.createToken},
 		connect.Method{Spec: contractServiceRevokeTokenSpec(), Handler: adapter.revokeToken},
 		connect.Method{Spec: contractServiceListTokensSpec(), Handler: adapter.listTokens},
@@ -426,6 +492,22 @@ func (UnimplementedContractServiceHandler) GetCheck(context.Context, *v1.GetChec
 
 func (UnimplementedContractServiceHandler) ListChecks(context.Context, *v1.ListChecksRequest) (*v1.ListChecksResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "wirefreeze.v1.ContractService.ListChecks is not implemented")
+}
+
+func (UnimplementedContractServiceHandler) RecordDeployment(context.Context, *v1.RecordDeploymentRequest) (*v1.RecordDeploymentResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "wirefreeze.v1.ContractService.RecordDeployment is not implemented")
+}
+
+func (UnimplementedContractServiceHandler) EndDeployment(context.Context, *v1.EndDeploymentRequest) (*v1.EndDeploymentResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "wirefreeze.v1.ContractService.EndDeployment is not implemented")
+}
+
+func (UnimplementedContractServiceHandler) CanDeploy(context.Context, *v1.CanDeployRequest) (*v1.CanDeployResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "wirefreeze.v1.ContractService.CanDeploy is not implemented")
+}
+
+func (UnimplementedContractServiceHandler) ListDeployments(context.Context, *v1.ListDeploymentsRequest) (*v1.ListDeploymentsResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "wirefreeze.v1.ContractService.ListDeployments is not implemented")
 }
 
 func (UnimplementedContractServiceHandler) CreateToken(context.Context, *v1.CreateTokenRequest) (*v1.CreateTokenResponse, error) {
@@ -571,6 +653,38 @@ func (c *contractServiceClient) GetCheck(ctx context.Context, req *v1.GetCheckRe
 func (c *contractServiceClient) ListChecks(ctx context.Context, req *v1.ListChecksRequest) (*v1.ListChecksResponse, error) {
 	var res v1.ListChecksResponse
 	if err := c.client.CallUnary(ctx, contractServiceListChecksSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *contractServiceClient) RecordDeployment(ctx context.Context, req *v1.RecordDeploymentRequest) (*v1.RecordDeploymentResponse, error) {
+	var res v1.RecordDeploymentResponse
+	if err := c.client.CallUnary(ctx, contractServiceRecordDeploymentSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *contractServiceClient) EndDeployment(ctx context.Context, req *v1.EndDeploymentRequest) (*v1.EndDeploymentResponse, error) {
+	var res v1.EndDeploymentResponse
+	if err := c.client.CallUnary(ctx, contractServiceEndDeploymentSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *contractServiceClient) CanDeploy(ctx context.Context, req *v1.CanDeployRequest) (*v1.CanDeployResponse, error) {
+	var res v1.CanDeployResponse
+	if err := c.client.CallUnary(ctx, contractServiceCanDeploySpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *contractServiceClient) ListDeployments(ctx context.Context, req *v1.ListDeploymentsRequest) (*v1.ListDeploymentsResponse, error) {
+	var res v1.ListDeploymentsResponse
+	if err := c.client.CallUnary(ctx, contractServiceListDeploymentsSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -796,6 +910,54 @@ func (h contractServiceHandler) listChecks(ctx context.Context, _ connect.Spec, 
 		return err
 	}
 	res, err := h.svc.ListChecks(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h contractServiceHandler) recordDeployment(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.RecordDeploymentRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.RecordDeployment(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h contractServiceHandler) endDeployment(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.EndDeploymentRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.EndDeployment(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h contractServiceHandler) canDeploy(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.CanDeployRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.CanDeploy(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h contractServiceHandler) listDeployments(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ListDeploymentsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ListDeployments(ctx, &req)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,145 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wirefreeze/wirefreeze/internal/client"
+	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/load"
+	"github.com/wirefreeze/wirefreeze/internal/lockfile"
+	"github.com/wirefreeze/wirefreeze/internal/report"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+// candidate holds the flags that describe an application and what it runs.
+type candidate struct {
+	flags
+	application api.Application
+	uses        []string
+	keep        bool
+}
+
+func (c *candidate) forApplication(cmd *cobra.Command) {
+	c.remote.forContract(cmd)
+	set := cmd.Flags()
+	set.StringVar(&c.application.Environment, "env", "", "the environment's `NAME`, such as prod")
+	set.StringVar(&c.application.Name, "app", "", "the application's `NAME`")
+	set.StringVar(&c.application.Version, "version", "", "the application's `VERSION`")
+	choiceFlag(cmd, "role", "what the application does with the contract", &c.application.Role, report.ApplicationRoles(), report.ApplicationRoleName)
+	_, _ = cmd.MarkFlagRequired("env"), cmd.MarkFlagRequired("app")
+}
+
+func (c *candidate) forShape(cmd *cobra.Command) {
+	c.forApplication(cmd)
+	c.forInputs(cmd)
+	cmd.Flags().StringSliceVar(&c.uses, "uses", nil, "an rpc that it calls or serves, as `SERVICE/METHOD` or SERVICE; for a writer or a reader, a message (repeatable; default all)")
+	cmd.Flags().BoolVar(&c.keep, "keep", false, "leave the application's other versions live, as for a mobile release")
+	_ = cmd.MarkFlagRequired("role")
+}
+
+func (a *app) uploadCandidate(ctx context.Context, c *candidate, inputs []string) (*client.Client, string, error) {
+	service, err := c.remote.dialContract()
+	if err != nil {
+		return nil, "", err
+	}
+	p, err := a.project(&c.flags)
+	if err != nil {
+		return nil, "", err
+	}
+	current, err := p.load(ctx, inputs...)
+	if err != nil {
+		return nil, "", err
+	}
+	return service, lockfile.FormatLocated(load.Beside(current, shape.NewContract())), nil
+}
+
+func (a *app) deployedCommand() *cobra.Command {
+	var c candidate
+	cmd := &cobra.Command{
+		Use:   "deployed [INPUT...]",
+		Short: "Record the shape that an application now runs",
+		Long: `Record the shape that an application now runs. This replaces its earlier record in
+that environment and role, unless --keep leaves both live.
+
+` + inputHelp,
+		Example: `  wirefreeze deployed --contract shop --env prod --app web --role client --uses Shop/Get
+  wirefreeze deployed grpc://localhost:8080 --contract shop --env prod --app api --role server`,
+		RunE: func(cmd *cobra.Command, inputs []string) error {
+			service, text, err := a.uploadCandidate(cmd.Context(), &c, inputs)
+			if err != nil {
+				return err
+			}
+			reply, err := client.Call(cmd.Context(), service, service.RecordDeployment, &api.RecordDeploymentRequest{
+				Contract: c.remote.contract, Application: &c.application, FrozenText: text, Uses: c.uses, Keep: c.keep,
+			})
+			if replaced := reply.GetReplaced(); len(replaced) > 0 {
+				a.say("Recorded %s, in place of %s.", report.ApplicationText(&c.application), report.ApplicationsText(replaced, len(replaced)))
+			} else if err == nil {
+				a.say("Recorded %s.", report.ApplicationText(&c.application))
+			}
+			return err
+		},
+	}
+	c.forShape(cmd)
+	return cmd
+}
+
+func (a *app) undeployedCommand() *cobra.Command {
+	var c candidate
+	var all bool
+	cmd := &cobra.Command{
+		Use:     "undeployed",
+		Short:   "Record that an application no longer runs",
+		Long:    "Record that an application no longer runs. --version and --role are needed only to\ntell its records apart.",
+		Example: "  wirefreeze undeployed --contract shop --env prod --app ios --version 4.1",
+		Args:    arguments(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			service, err := c.remote.dialContract()
+			if err != nil {
+				return err
+			}
+			reply, err := client.Call(cmd.Context(), service, service.EndDeployment, &api.EndDeploymentRequest{Contract: c.remote.contract, Application: &c.application, All: all})
+			if err == nil {
+				a.say("Ended %s.", report.ApplicationsText(reply.GetEnded(), len(reply.GetEnded())))
+			}
+			return err
+		},
+	}
+	c.forApplication(cmd)
+	cmd.Flags().BoolVar(&all, "all", false, "end every record that fits")
+	return cmd
+}
+
+func (a *app) canDeployCommand() *cobra.Command {
+	var c candidate
+	cmd := &cobra.Command{
+		Use:   "can-deploy [INPUT...]",
+		Short: "Judge an application against those that really run",
+		Long: `Judge an application against every live one of the other role in an environment.
+Only what the two use counts, and only the directions in which it flows. The
+arguments are those of "wirefreeze deployed", and the exit codes those of check.`,
+		Example: "  wirefreeze can-deploy --contract shop --env prod --app api --role server",
+		RunE: func(cmd *cobra.Command, inputs []string) error {
+			service, text, err := a.uploadCandidate(cmd.Context(), &c, inputs)
+			if err != nil {
+				return err
+			}
+			reply, err := client.Call(cmd.Context(), service, service.CanDeploy, &api.CanDeployRequest{
+				Contract: c.remote.contract, Application: &c.application, FrozenText: text, Uses: c.uses, Keep: c.keep,
+			})
+			if err != nil {
+				return err
+			}
+			ending := report.Text{Summary: reply.GetSummary()}
+			if len(reply.GetReport().GetFindings()) > 0 {
+				ending.Advice = []string{`Above, "old" and "was" are the live application, and "new" and "now" are ` + c.application.GetName() + "."}
+			}
+			return a.conclude(&c.flags, reply.GetReport(), ending)
+		},
+	}
+	c.forShape(cmd)
+	c.forOutput(cmd)
+	return cmd
+}

@@ -1,0 +1,55 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+)
+
+// ApplicationRoles returns the roles that an application can have.
+func ApplicationRoles() []api.ApplicationRole {
+	return []api.ApplicationRole{
+		api.ApplicationRole_APPLICATION_ROLE_CLIENT, api.ApplicationRole_APPLICATION_ROLE_SERVER,
+		api.ApplicationRole_APPLICATION_ROLE_WRITER, api.ApplicationRole_APPLICATION_ROLE_READER,
+	}
+}
+
+// ApplicationRoleName returns, for one, "client".
+func ApplicationRoleName(r api.ApplicationRole) string { return word(r.String(), "APPLICATION_ROLE_") }
+
+// ApplicationText returns, for one, "web 4.2 (client in prod)".
+func ApplicationText(a *api.Application) string {
+	return fmt.Sprintf("%s (%s in %s)", strings.TrimSpace(a.GetName()+" "+a.GetVersion()), ApplicationRoleName(a.GetRole()), a.GetEnvironment())
+}
+
+// ApplicationsText lists the first few of count applications.
+func ApplicationsText(applications []*api.Application, count int) string {
+	const listed = 8
+	var names []string
+	for _, a := range applications[:min(listed, len(applications))] {
+		names = append(names, ApplicationText(a))
+	}
+	if count > len(names) {
+		names = append(names, fmt.Sprint(count-len(names), " more"))
+	}
+	return listText(names)
+}
+
+// AffectedText is empty where nobody has looked for applications.
+func AffectedText(a *api.Affected) string {
+	if a != nil && a.GetCount() == 0 {
+		return "no recorded application"
+	}
+	return ApplicationsText(a.GetApplications(), int(a.GetCount()))
+}
+
+// Affected returns the first of some deployments' applications, and their count.
+func Affected(deployments []*api.Deployment) *api.Affected {
+	const most = 50
+	affected := &api.Affected{Count: int32(len(deployments))}
+	for _, d := range deployments[:min(most, len(deployments))] {
+		affected.Applications = append(affected.Applications, d.GetApplication())
+	}
+	return affected
+}

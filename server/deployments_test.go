@@ -1,0 +1,145 @@
+package server_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"connectrpc.com/connect/v2"
+
+	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/report"
+	"github.com/wirefreeze/wirefreeze/internal/servicekit"
+	"github.com/wirefreeze/wirefreeze/internal/store"
+	"github.com/wirefreeze/wirefreeze/internal/testkit"
+)
+
+const asClient, asServer = api.ApplicationRole_APPLICATION_ROLE_CLIENT, api.ApplicationRole_APPLICATION_ROLE_SERVER
+
+func shopWith(request, response string) []*api.SourceFile {
+	return servicekit.Files(`syntax = "proto3"; package shop.v1; service Shop { rpc Get(Query) returns (Order); }
+		message Query { ` + request + ` limit = 1; } message Order { ` + response + ` total = 1; }`)
+}
+
+func inProd(name string, role api.ApplicationRole, version string) *api.Application {
+	return &api.Application{Environment: "prod", Name: name, Role: role, Version: version}
+}
+
+func record(t testing.TB, c servicekit.Client, a *api.Application, keep bool, files []*api.SourceFile) {
+	t.Helper()
+	if _, err := c.RecordDeployment(t.Context(), &api.RecordDeploymentRequest{Contract: "shop", Application: a, Keep: keep, Files: files}); err != nil {
+		t.Error(err)
+	}
+}
+
+func liveNow(t *testing.T, c servicekit.Client) (list []string) {
+	for _, d := range succeeds(c.ListDeployments(t.Context(), &api.ListDeploymentsRequest{Contract: "shop"}))(t).GetDeployments() {
+		list = append(list, report.ApplicationText(d.GetApplication()))
+	}
+	return list
+}
+
+func TestWideningGoesReadersFirst(t *testing.T) {
+	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
+		narrow, wideRequest, wideResponse := shopWith("int32", "int32"), shopWith("int64", "int32"), shopWith("int32", "int64")
+		s.Freeze(t, "shop", narrow[0].GetText())
+		web, backend := inProd("web", asClient, ""), inProd("api", asServer, "")
+		can := func(a *api.Application, files []*api.SourceFile) bool {
+			return succeeds(s.Admin.CanDeploy(t.Context(), &api.CanDeployRequest{Contract: "shop", Application: a, Files: files}))(t).GetPassed()
+		}
+		for _, test := range []struct {
+			files         []*api.SourceFile
+			first, second *api.Application
+		}{{wideRequest, backend, web}, {wideResponse, web, backend}} {
+			record(t, s.Admin, web, false, narrow)
+			record(t, s.Admin, backend, false, narrow)
+			// Another environment has no say.
+			record(t, s.Admin, &api.Application{Environment: "test", Name: "api", Role: asServer}, false, shopWith("string", "string"))
+			if !can(test.first, test.files) || can(test.second, test.files) {
+				t.Errorf("%s should go first, and %s wait", test.first.GetName(), test.second.GetName())
+			}
+			if record(t, s.Admin, test.first, false, test.files); !can(test.second, test.files) {
+				t.Errorf("%s still waits", test.second.GetName())
+			}
+		}
+	})
+}
+
+func TestARecordReplacesTheEarlierOne(t *testing.T) {
+	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
+		files := shopWith("int32", "int32")
+		request := &api.RecordDeploymentRequest{Contract: "shop", Application: inProd("web", asClient, ""), Files: files}
+		wantCode(t, errorOf(s.Admin.RecordDeployment(t.Context(), request)), connect.CodeNotFound, "no contract shop")
+		s.Freeze(t, "shop", orderFirst)
+		request.Files = servicekit.Files(orderFirst)
+		wantCode(t, errorOf(s.Admin.RecordDeployment(t.Context(), request)), connect.CodeInvalidArgument, "no rpc")
+		request.Application.Role = 0
+		wantCode(t, errorOf(s.Admin.RecordDeployment(t.Context(), request)), connect.CodeInvalidArgument, "role")
+
+		var racers sync.WaitGroup
+		for i := range 10 {
+			racers.Go(func() { record(t, s.Admin, inProd("web", asClient, fmt.Sprint(i)), false, files) })
+		}
+		racers.Wait()
+		if live := liveNow(t, s.Admin); len(live) != 1 {
+			t.Errorf("racing deployments leave %q", live)
+		}
+		record(t, s.Admin, inProd("web", asClient, "1"), false, files)
+		record(t, s.Admin, inProd("web", asServer, "1"), false, files)
+		for range 2 { // A repeat adds nothing.
+			record(t, s.Admin, inProd("web", asClient, "2"), true, files)
+		}
+		if got, want := strings.Join(liveNow(t, s.Admin), ", "), "web 2 (client in prod), web 1 (server in prod), web 1 (client in prod)"; got != want {
+			t.Errorf("live are %s, want %s", got, want)
+		}
+
+		// An environment that has emptied is still known, and a client there has no server.
+		end := &api.EndDeploymentRequest{Contract: "shop", Application: inProd("web", 0, ""), All: true}
+		succeeds(s.Admin.EndDeployment(t.Context(), end))(t)
+		wantCode(t, errorOf(s.Admin.EndDeployment(t.Context(), end)), connect.CodeNotFound, "no such live record")
+		reply := succeeds(s.Admin.CanDeploy(t.Context(), &api.CanDeployRequest{Contract: "shop", Application: inProd("web", asClient, ""), Files: files}))(t)
+		wantFindings(t, reply.GetReport(), failed, "rpc-unserved fails")
+	})
+}
+
+// The samples were written by the program when its schema had version 1.
+func TestAVersion1DatabaseOpensWhole(t *testing.T) {
+	sample := func(t *testing.T, name string) []byte {
+		packed := succeeds(os.ReadFile(filepath.Join(testkit.Root(), "testdata", "formats", name)))(t)
+		return succeeds(io.ReadAll(succeeds(gzip.NewReader(bytes.NewReader(packed)))(t)))(t)
+	}
+	servicekit.EachDatabase(t, func(t *testing.T, db servicekit.Database) {
+		ctx := t.Context()
+		if db.URL != "" {
+			succeeds(db.SQL(t).ExecContext(ctx, string(sample(t, "database-1.postgres.sql.gz"))))(t)
+		} else {
+			succeeds(0, os.WriteFile(filepath.Join(db.DataDir, store.FileName), sample(t, "database-1.sqlite.gz"), 0o600))(t)
+		}
+		config := db.Config()
+		config.AdminToken = ""
+		c := servicekit.Dial(t, servicekit.Start(t, config).URL, "token-of-the-version-1-sample")
+
+		checks := succeeds(c.ListChecks(ctx, &api.ListChecksRequest{Contract: "shop"}))(t).GetChecks()
+		check := succeeds(c.GetCheck(ctx, &api.GetCheckRequest{Id: checks[0].GetId()}))(t)
+		wantFindings(t, check.GetReport(), passed, "field-removed accepted")
+		got := fmt.Sprint(headText(t, c, ""), headText(t, c, "release-1"), check.GetCheck().GetOrigin().GetBranch(),
+			succeeds(c.GetPolicy(ctx, &api.GetPolicyRequest{Contract: "shop"}))(t).GetPolicy().GetEncodings())
+		for _, want := range []string{"retired Order 2 note", "never set (approved by admin)", "field Order 2 note", "drop-note", "[ENCODING_BINARY]"} {
+			if !strings.Contains(got, want) {
+				t.Errorf("want %q in %s", want, got)
+			}
+		}
+
+		record(t, c, inProd("web", asClient, "1"), false, shopWith("int32", "int32"))
+		events := succeeds(c.ListAuditEvents(ctx, &api.ListAuditEventsRequest{}))(t).GetEvents()
+		if len(liveNow(t, c)) != 1 || len(events) != 7 || events[0].GetAction() != api.Action_ACTION_RECORD_DEPLOYMENT {
+			t.Errorf("after the migration, the audit log is %v", events)
+		}
+	})
+}

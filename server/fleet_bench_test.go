@@ -1,0 +1,69 @@
+package server_test
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/wirefreeze/wirefreeze/internal/compat"
+	"github.com/wirefreeze/wirefreeze/internal/fleet"
+	"github.com/wirefreeze/wirefreeze/internal/gate"
+	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/lockfile"
+	"github.com/wirefreeze/wirefreeze/internal/servicekit"
+	"github.com/wirefreeze/wirefreeze/internal/testkit"
+)
+
+// BenchmarkCanDeploy judges a server against clients on 50 revisions of temporal:
+// one client to a revision, and twenty, each with rpcs of its own. The candidate
+// renumbers a field that most rpcs reach.
+func BenchmarkCanDeploy(b *testing.B) {
+	const revisions, line = 50, "field Payload 2 data bytes\n"
+	temporal := testkit.Load(b, testkit.Corpus(b, "temporal"))
+	text, rpcs := lockfile.Format(temporal).Join(), slices.Sorted(maps.Keys(temporal.RPCs))
+	s := servicekit.Start(b, servicekit.SQLite(b).Config())
+	succeeds(s.Admin.Freeze(b.Context(), &api.FreezeRequest{Contract: "temporal", FrozenText: text}))(b)
+	var crowd []fleet.App
+	for revision := range revisions {
+		version := strings.Replace(text, line, fmt.Sprintf("%sfield Payload %d added%[2]d bool\n", line, 100+revision), 1)
+		c := compat.Bare(succeeds(lockfile.Parse("revision", version))(b))
+		for i := range 20 {
+			request := &api.RecordDeploymentRequest{Contract: "temporal", FrozenText: version}
+			for j := range min(i, 10) { // The first uses all.
+				request.Uses = append(request.Uses, string(rpcs[(revision+i*7+j*13)%len(rpcs)]))
+			}
+			for _, environment := range []string{"crowded", "sparse"}[:2-min(i, 1)] {
+				request.Application = &api.Application{Environment: environment, Name: fmt.Sprint("app", revision, "-", i), Role: asClient}
+				if d := succeeds(s.Admin.RecordDeployment(b.Context(), request))(b).GetDeployment(); environment == "crowded" {
+					crowd = append(crowd, fleet.App{Deployment: d, Shape: c})
+				}
+			}
+		}
+	}
+	candidate := strings.Replace(text, line, "field Payload 99 data bytes\n", 1)
+	ask := func(environment string, peers int32) time.Duration {
+		start := time.Now()
+		reply := succeeds(s.Admin.CanDeploy(b.Context(), &api.CanDeployRequest{
+			Contract: "temporal", FrozenText: candidate, Application: &api.Application{Environment: environment, Name: "api", Role: asServer},
+		}))(b)
+		if reply.GetPassed() || reply.GetPeers() != peers {
+			b.Fatal(reply.GetSummary())
+		}
+		return time.Since(start)
+	}
+	ask("crowded", 1000)
+	var sparse, crowded []time.Duration
+	for b.Loop() {
+		sparse, crowded = append(sparse, ask("sparse", revisions)), append(crowded, ask("crowded", 1000))
+	}
+	judge := fleet.NewJudge(gate.Policy{})
+	judge.CanDeploy(fleet.App{Deployment: &api.Deployment{Application: inProd("api", asServer, "")}, Shape: succeeds(lockfile.Parse("candidate", candidate))(b)}, crowd, false)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(judge.Comparisons()), "comparisons")
+	b.ReportMetric(percentile(sparse, 50), "50-apps-ms")
+	b.ReportMetric(percentile(crowded, 50), "1000-apps-ms")
+	b.ReportMetric(percentile(crowded, 50)/percentile(sparse, 50), "1000/50")
+}

@@ -1,0 +1,62 @@
+package server
+
+import (
+	"fmt"
+	"slices"
+
+	"connectrpc.com/connect/v2"
+
+	"github.com/wirefreeze/wirefreeze/internal/fleet"
+	"github.com/wirefreeze/wirefreeze/internal/gate"
+	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/page"
+	"github.com/wirefreeze/wirefreeze/internal/report"
+)
+
+func (v *visit) liveUnderPolicy(contract *api.Contract) ([]fleet.App, gate.Policy, error) {
+	policy, err := report.ReadPolicy(contract.GetPolicy())
+	if err != nil {
+		return nil, policy, err
+	}
+	live, err := v.liveApps(v.r.Context(), contract.GetName(), "")
+	return live, policy, err
+}
+
+func (v *visit) fleet(contract *api.Contract, head *api.Revision) (page.Fleet, error) {
+	live, policy, err := v.liveUnderPolicy(contract)
+	if err != nil || len(live) == 0 {
+		return page.Fleet{}, err
+	}
+	frozen, err := v.shapeOf(v.r.Context(), head.GetDigest())
+	if err != nil {
+		return page.Fleet{}, err
+	}
+	return page.NewFleet(v.at(), live, frozen, policy), nil
+}
+
+func (v *visit) meeting() error {
+	contract, err := v.pathContract()
+	if err != nil {
+		return err
+	}
+	live, policy, err := v.liveUnderPolicy(contract)
+	if err != nil {
+		return err
+	}
+	at := v.at()
+	find := func(key string) int {
+		return slices.IndexFunc(live, func(a fleet.App) bool { return fmt.Sprint(a.GetId()) == at.Query.Get(key) })
+	}
+	client, server := find("client"), find("server")
+	if client < 0 || server < 0 || live[server].Role() != fleet.Opposite(live[client].Role()) {
+		return connect.NewError(connect.CodeNotFound, "these two applications are not both live any more; the contract's page has those that are")
+	}
+	rulings := policy.Apply(fleet.NewJudge(policy).Between(live[server], live[client]).Findings)
+	if err := checkFindings(len(rulings)); err != nil {
+		return err
+	}
+	return v.show(page.Meeting{
+		Contract: contract.GetName(), Client: live[client].GetApplication(), Server: live[server].GetApplication(),
+		Report: report.Build(rulings, report.MaxWitnessed), At: at,
+	})
+}

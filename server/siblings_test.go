@@ -1,0 +1,79 @@
+package server_test
+
+import (
+	"strings"
+	"testing"
+
+	"connectrpc.com/connect/v2"
+
+	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/servicekit"
+)
+
+const passed, failed = api.Outcome_OUTCOME_PASSED, api.Outcome_OUTCOME_FAILED
+
+// withRelease has the line release-4, after which main has gained gift = 18.
+func withRelease(t *testing.T, s *servicekit.Service) {
+	s.Freeze(t, "shop", orderWith("string id = 1"))
+	succeeds(tryFreeze(t, s.Admin, "release-4", orderWith("string id = 1")))(t)
+	s.Freeze(t, "shop", orderWith("string id = 1", "bool gift = 18"))
+}
+
+func TestABackportMustKeepItsNumber(t *testing.T) {
+	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
+		withRelease(t, s)
+		onRelease := func(members ...string) *api.Report {
+			return succeeds(tryCheck(t, s.Admin, "release-4", orderWith(append(members, "string id = 1")...)))(t).GetReport()
+		}
+		wantFindings(t, onRelease(), passed)
+		wantFindings(t, onRelease("bool gift = 18"), passed, "field-added")
+		wantFindings(t, onRelease("bool other = 2"), passed, "field-added")
+		wantFindings(t, onRelease("string coupon = 18"), failed, "field-type-changed fails", "field-added")
+
+		backport := orderWith("string id = 1", "bool gift = 17")
+		r := succeeds(tryCheck(t, s.Admin, "release-4", backport))(t).GetReport()
+		wantFindings(t, r, failed, "field-renumbered fails", "field-added")
+		f := r.GetFindings()[0]
+		if f.GetSiblingLine() != "main" || !strings.HasSuffix(f.GetTitle(), "from 18 to 17, compared with the line main") || f.GetWitnesses() == nil || placeOf(f) != "shop.proto:5:3" {
+			t.Errorf("the finding is %v", f)
+		}
+		wantCode(t, errorOf(tryFreeze(t, s.Admin, "release-4", backport)), connect.CodeFailedPrecondition, f.GetId())
+
+		// Once it is accepted, neither line is held up by it again.
+		succeeds(tryApprove(t, s.Admin, "release-4", f.GetId()))(t)
+		succeeds(tryFreeze(t, s.Admin, "release-4", backport))(t)
+		wantFindings(t, onRelease("bool gift = 17", "bool a = 2"), passed, "field-added")
+		wantFindings(t, s.Check(t, "shop", orderWith("string id = 1", "bool gift = 18", "bool b = 3")).GetReport(), passed, "field-added")
+		// Main now may not take the number that the release has.
+		wantFindings(t, s.Check(t, "shop", orderWith("string id = 1", "bool gift = 18", "bool c = 17")).GetReport(), failed, "number-reused fails", "field-added")
+	})
+}
+
+func TestALineHeedsASiblingsMemoryAndAcceptances(t *testing.T) {
+	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
+		withRelease(t, s)
+		accept := func(sources string) {
+			succeeds(tryApprove(t, s.Admin, "", s.Check(t, "shop", sources).GetReport().GetFindings()[0].GetId()))(t)
+			s.Freeze(t, "shop", sources)
+		}
+		onRelease := func(member string) *api.Report {
+			return succeeds(tryCheck(t, s.Admin, "release-4", orderWith("string id = 1", member)))(t).GetReport()
+		}
+		accept(orderWith("string id = 1", "string gift = 18"))
+		wantFindings(t, onRelease("bool gift = 18"), passed, "field-added")
+		wantFindings(t, onRelease("int32 gift = 18"), failed, "field-type-changed fails", "field-added")
+
+		accept(orderWith("string id = 1"))
+		wantFindings(t, onRelease("string gift = 18"), passed, "field-added")
+		wantFindings(t, onRelease("string coupon = 18"), failed, "number-reused fails", "field-added")
+	})
+}
+
+func TestLinesThatAddOneMessageMustAgree(t *testing.T) {
+	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
+		withRelease(t, s)
+		s.Freeze(t, "shop", orderWith("string id = 1", "bool gift = 18")+"message Card { string text = 1; }")
+		r := succeeds(tryCheck(t, s.Admin, "release-4", orderWith("string id = 1")+"message Card { string text = 2; }"))(t).GetReport()
+		wantFindings(t, r, failed, "field-renumbered fails", "type-added")
+	})
+}
