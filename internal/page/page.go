@@ -9,6 +9,7 @@ import (
 	"encoding/base64"
 	"html/template"
 	"io"
+	"strings"
 	"sync"
 )
 
@@ -67,13 +68,18 @@ func write(w io.Writer, viewer *Viewer, body Body) error {
 	if err := templates().ExecuteTemplate(&out, "top", frame); err != nil {
 		return err
 	}
-	if err := templates().ExecuteTemplate(&out, name, body); err != nil {
+	var content strings.Builder
+	if err := templates().ExecuteTemplate(&content, name, body); err != nil {
 		return err
 	}
-	out.WriteString("</main>\n</body>\n</html>\n")
+	out.WriteString(inert.Replace(content.String()) + "</main>\n</body>\n</html>\n")
 	_, err := out.WriteTo(w)
 	return err
 }
+
+// inert respells what GitHub's runner would obey if a report went to a job's
+// log. A browser shows the same text.
+var inert = strings.NewReplacer("##[", "#&#35;[", "::", "&#58;&#58;")
 
 // SignIn asks for a token.
 type SignIn struct {

@@ -42,6 +42,10 @@ func compact(text string) (c compacted, offset int, err error) {
 	if at := strings.IndexByte(text, 0); at >= 0 {
 		return c, at, errors.New("the file has a NUL byte: if it is UTF-16 without a byte order mark, save it as UTF-8")
 	}
+	// To protoc as well, such a comment hides all the declarations after it.
+	if _, rest, ok := strings.Cut(strings.TrimSpace(text), "//"); ok && !strings.Contains(rest, "\n") && strings.Contains(rest, "\r") {
+		return c, strings.Index(text, "//"), errors.New("lines end in CR alone, which does not end a comment: save the file with LF or CRLF")
+	}
 	var limits limiter
 	kept := make([]byte, 0, len(text)/4)
 	c.jumps = make([]jump, 0, len(text)/32)
