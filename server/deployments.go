@@ -11,6 +11,7 @@ import (
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/fleet"
+	"github.com/wirefreeze/wirefreeze/internal/gate"
 	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/report"
@@ -122,7 +123,7 @@ func (s *service) EndDeployment(ctx context.Context, request *api.EndDeploymentR
 		case len(records) == 0:
 			return connect.Errorf(connect.CodeNotFound, "%s has no such live record of %s in %s", contract, wanted.GetName(), wanted.GetEnvironment())
 		case len(records) > 1 && !request.GetAll():
-			return connect.Errorf(connect.CodeFailedPrecondition, "several records fit: %s; name a version or a role, or end them all", report.AffectedText(report.Affected(records)))
+			return connect.Errorf(connect.CodeFailedPrecondition, "several records fit: %s; name a version or a role, or end them with --all", report.AffectedText(report.Affected(records)))
 		}
 		if response.Ended, err = endRecords(ctx, tx, records); err != nil {
 			return err
@@ -154,6 +155,31 @@ func (s *service) liveApps(ctx context.Context, contract, environment string) ([
 	return apps, err
 }
 
+func newFleetJudge(policy gate.Policy, heads []lineHead) *fleet.Judge {
+	var shapes []*shape.Contract
+	for _, head := range heads {
+		shapes = append(shapes, head.shape)
+	}
+	return fleet.NewJudge(policy, shapes...)
+}
+
+// liveWithJudge is liveApps with a judge for them.
+func (s *service) liveWithJudge(ctx context.Context, contract *api.Contract, environment string) ([]fleet.App, *fleet.Judge, error) {
+	policy, err := report.ReadPolicy(contract.GetPolicy())
+	if err != nil {
+		return nil, nil, err
+	}
+	live, err := s.liveApps(ctx, contract.GetName(), environment)
+	if err != nil || len(live) == 0 {
+		return nil, fleet.NewJudge(policy), err
+	}
+	heads, err := s.heads(ctx, contract.GetName())
+	if err != nil {
+		return nil, nil, err
+	}
+	return live, newFleetJudge(policy, heads), nil
+}
+
 func (s *service) CanDeploy(ctx context.Context, request *api.CanDeployRequest) (*api.CanDeployResponse, error) {
 	response := &api.CanDeployResponse{}
 	return response, s.withCandidate(ctx, api.Role_ROLE_CHECK, request, func(contract *api.Contract, candidate fleet.App) error {
@@ -165,15 +191,11 @@ func (s *service) CanDeploy(ctx context.Context, request *api.CanDeployRequest) 
 			return connect.Errorf(connect.CodeNotFound, "%s has no environment %s, only: %.500s; recording a first deployment creates it",
 				contract.GetName(), environment, cmp.Or(strings.Join(known, ", "), "none"))
 		}
-		live, err := s.liveApps(ctx, contract.GetName(), environment)
+		live, judge, err := s.liveWithJudge(ctx, contract, environment)
 		if err != nil {
 			return err
 		}
-		policy, err := report.ReadPolicy(contract.GetPolicy())
-		if err != nil {
-			return err
-		}
-		harm := fleet.NewJudge(policy).CanDeploy(candidate, live, request.GetKeep())
+		harm := judge.CanDeploy(candidate, live, request.GetKeep())
 		if err := checkFindings(len(harm.Rulings)); err != nil {
 			return err
 		}
@@ -187,16 +209,19 @@ func (s *service) CanDeploy(ctx context.Context, request *api.CanDeployRequest) 
 			}
 		}
 		response.Passed = response.GetReport().GetOutcome() == api.Outcome_OUTCOME_PASSED
-		response.Summary = deploySummary(candidate, response)
+		response.Summary = deploySummary(candidate, harm.Met, response)
 		return checkReport(response.GetReport())
 	})
 }
 
-func deploySummary(candidate fleet.App, r *api.CanDeployResponse) string {
+func deploySummary(candidate fleet.App, met int, r *api.CanDeployResponse) string {
 	answer, findings := "Yes: %s can deploy", len(r.GetReport().GetFindings())
 	if !r.GetPassed() {
 		answer = "No: %s cannot deploy"
 	}
 	peers := report.Plural(int(r.GetPeers()), "live "+report.ApplicationRoleName(fleet.Opposite(candidate.Role())))
+	if met == 0 && findings == 0 && r.GetPeers() > 0 {
+		peers += ", none of which uses anything that it does"
+	}
 	return fmt.Sprintf(answer, report.ApplicationText(candidate.GetApplication())) + fmt.Sprintf("; %s against %s.", report.Plural(findings, "finding"), peers)
 }

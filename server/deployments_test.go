@@ -143,3 +143,33 @@ func TestAVersion1DatabaseOpensWhole(t *testing.T) {
 		}
 	})
 }
+
+func TestAnOldPeerIsGuardedFromAReusedNumber(t *testing.T) {
+	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
+		const writer, reader = api.ApplicationRole_APPLICATION_ROLE_WRITER, api.ApplicationRole_APPLICATION_ROLE_READER
+		ask := func(sources string) *api.CanDeployResponse {
+			return succeeds(s.Admin.CanDeploy(t.Context(), &api.CanDeployRequest{Contract: "shop", Application: inProd("ledger", reader, ""), Files: servicekit.Files(sources)}))(t)
+		}
+		with := func(members string) string { return `syntax = "proto3"; message Sale { ` + members + " }" }
+		price, cost, count := with("int32 price = 1;"), with("int32 cost = 1;"), with("int32 count = 1;")
+		s.Freeze(t, "shop", price)
+		setBinary(t, s)
+		record(t, s.Admin, inProd("till", writer, ""), false, servicekit.Files(price))
+		wantFindings(t, ask(cost).GetReport(), passed)
+		s.Freeze(t, "shop", cost)
+		wantFindings(t, ask(cost).GetReport(), passed)
+
+		s.Freeze(t, "shop", with("reserved 1;"))
+		wantFindings(t, ask(cost).GetReport(), passed)
+		wantFindings(t, ask(count).GetReport(), failed, "number-reused fails")
+		succeeds(tryApprove(t, s.Admin, "", s.Check(t, "shop", count).GetReport().GetFindings()[0].GetId()))(t)
+		s.Freeze(t, "shop", count)
+		wantFindings(t, ask(count).GetReport(), failed, "number-reused fails")
+
+		if got := ask(`syntax = "proto3"; message Visit { string page = 1; }`).GetSummary(); !strings.HasSuffix(got, "1 live writer, none of which uses anything that it does.") {
+			t.Errorf("a reader with no writer is told %q", got)
+		}
+		_, err := s.Admin.CanDeploy(t.Context(), &api.CanDeployRequest{Contract: "shop", Application: inProd("ledger", reader, ""), Files: shopWith("int32", "int32")})
+		wantCode(t, err, connect.CodeInvalidArgument, "name those that travel by themselves")
+	})
+}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
-	"github.com/wirefreeze/wirefreeze/internal/fleet"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
 	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/report"
@@ -53,39 +52,42 @@ func (s *service) judgeOnLine(ctx context.Context, contract *api.Contract, line 
 	if err != nil || len(j.rulings) == 0 {
 		return j, err
 	}
-	heads, err := s.store.Heads(ctx, contract.GetName())
+	heads, err := s.heads(ctx, contract.GetName())
 	if err != nil {
 		return nil, err
 	}
-	var siblings []sibling
-	for _, other := range heads {
-		if other.Line != line && other.Digest != head.GetDigest() && !slices.ContainsFunc(siblings, func(s sibling) bool { return s.Digest == other.Digest }) {
-			c, err := s.shapeOf(ctx, other.Digest)
-			if err != nil {
-				return nil, err
-			}
-			siblings = append(siblings, sibling{other, c})
-		}
-	}
-	j.addConflicts(siblings)
+	j.addConflicts(slices.DeleteFunc(slices.Clone(heads), func(other lineHead) bool { return other.Line == line || other.Digest == head.GetDigest() }))
 	if j.rulings[0].Verdict != compat.Safe {
 		live, err := s.liveApps(ctx, contract.GetName(), "")
 		if err != nil {
 			return nil, err
 		}
-		j.affected = fleet.NewJudge(j.policy).Affected(current, live)
+		j.affected = newFleetJudge(j.policy, heads).Affected(current, live)
 	}
 	return j, checkFindings(len(j.rulings))
 }
 
-type sibling struct {
+type lineHead struct {
 	*store.LineHead
 	shape *shape.Contract
 }
 
+// heads returns one line for each shape that is at the head of any.
+func (s *service) heads(ctx context.Context, contract string) (heads []lineHead, err error) {
+	lines, err := s.store.Heads(ctx, contract)
+	seen := map[string]bool{}
+	for i := 0; i < len(lines) && err == nil; i++ {
+		if head := (lineHead{LineHead: lines[i]}); !seen[head.Digest] {
+			head.shape, err = s.shapeOf(ctx, head.Digest)
+			heads, seen[head.Digest] = append(heads, head), true
+		}
+	}
+	return heads, err
+}
+
 // addConflicts passes over a difference that was accepted on any line, in
 // either direction: it is the same break, already weighed.
-func (j *judgement) addConflicts(siblings []sibling) {
+func (j *judgement) addConflicts(siblings []lineHead) {
 	accepted := slices.Clone(j.result.Old.Accepted)
 	for _, s := range siblings {
 		accepted = append(accepted, s.shape.Accepted...)

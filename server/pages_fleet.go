@@ -7,23 +7,13 @@ import (
 	"connectrpc.com/connect/v2"
 
 	"github.com/wirefreeze/wirefreeze/internal/fleet"
-	"github.com/wirefreeze/wirefreeze/internal/gate"
 	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/page"
 	"github.com/wirefreeze/wirefreeze/internal/report"
 )
 
-func (v *visit) liveUnderPolicy(contract *api.Contract) ([]fleet.App, gate.Policy, error) {
-	policy, err := report.ReadPolicy(contract.GetPolicy())
-	if err != nil {
-		return nil, policy, err
-	}
-	live, err := v.liveApps(v.r.Context(), contract.GetName(), "")
-	return live, policy, err
-}
-
 func (v *visit) fleet(contract *api.Contract, head *api.Revision) (page.Fleet, error) {
-	live, policy, err := v.liveUnderPolicy(contract)
+	live, judge, err := v.liveWithJudge(v.r.Context(), contract, "")
 	if err != nil || len(live) == 0 {
 		return page.Fleet{}, err
 	}
@@ -31,7 +21,7 @@ func (v *visit) fleet(contract *api.Contract, head *api.Revision) (page.Fleet, e
 	if err != nil {
 		return page.Fleet{}, err
 	}
-	return page.NewFleet(v.at(), live, frozen, policy), nil
+	return page.NewFleet(v.at(), live, frozen, judge), nil
 }
 
 func (v *visit) meeting() error {
@@ -39,7 +29,7 @@ func (v *visit) meeting() error {
 	if err != nil {
 		return err
 	}
-	live, policy, err := v.liveUnderPolicy(contract)
+	live, judge, err := v.liveWithJudge(v.r.Context(), contract, "")
 	if err != nil {
 		return err
 	}
@@ -51,7 +41,7 @@ func (v *visit) meeting() error {
 	if client < 0 || server < 0 || live[server].Role() != fleet.Opposite(live[client].Role()) {
 		return connect.NewError(connect.CodeNotFound, "these two applications are not both live any more; the contract's page has those that are")
 	}
-	rulings := policy.Apply(fleet.NewJudge(policy).Between(live[server], live[client]).Findings)
+	rulings := judge.Rule(judge.Between(live[server], live[client]).Findings)
 	if err := checkFindings(len(rulings)); err != nil {
 		return err
 	}

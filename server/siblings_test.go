@@ -77,3 +77,27 @@ func TestLinesThatAddOneMessageMustAgree(t *testing.T) {
 		wantFindings(t, r, failed, "field-renumbered fails", "type-added")
 	})
 }
+
+// In binary the same type under another name looks like a harmless rename.
+func TestOneNumberForTwoFieldsIsNoRename(t *testing.T) {
+	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
+		withRelease(t, s)
+		setBinary(t, s)
+		const id, gift, paid = "string id = 1", "bool gift = 18", "enum State { OPEN = 0; PAID = 1; }"
+		s.Freeze(t, "shop", orderWith(id, gift)+paid)
+		onRelease := func(sources string) *api.Report {
+			return succeeds(tryCheck(t, s.Admin, "release-4", sources))(t).GetReport()
+		}
+		wantFindings(t, onRelease(orderWith(id, "bool rush = 18")), failed, "number-reused fails", "field-added")
+		wantFindings(t, onRelease(orderWith(id)+"enum State { OPEN = 0; REFUNDED = 1; }"), failed, "number-reused fails", "type-added")
+		wantFindings(t, onRelease(orderWith("string key = 1")), passed, "field-renamed")
+
+		s.Freeze(t, "shop", orderWith(id, "bool present = 18")+paid)
+		wantFindings(t, onRelease(orderWith(id, gift)), passed, "field-added")
+	})
+}
+
+func setBinary(t *testing.T, s *servicekit.Service) {
+	policy := &api.Policy{Encodings: []api.Encoding{api.Encoding_ENCODING_BINARY}}
+	succeeds(s.Admin.SetPolicy(t.Context(), &api.SetPolicyRequest{Contract: "shop", Policy: policy}))(t)
+}

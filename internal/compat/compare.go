@@ -25,7 +25,12 @@ type Result struct {
 // Compare judges the changes to the packages in scope. The memory of before
 // counts; that of after is ignored.
 func Compare(before, after *shape.Contract, scope shape.Scope) *Result {
+	return compare(before, after, scope, nil)
+}
+
+func compare(before, after *shape.Contract, scope shape.Scope, unrelated unrelated) *Result {
 	j := &judge{
+		unrelated:    unrelated,
 		matching:     match(before, after, scope),
 		oldExtendees: sync.OnceValue(func() map[string]shape.Name { return Extendees(before) }),
 		newExtendees: sync.OnceValue(func() map[string]shape.Name { return Extendees(after) }),
@@ -67,6 +72,8 @@ func newResult(m *matching, findings []*Finding) *Result {
 type judge struct {
 	*matching
 	oldExtendees, newExtendees func() map[string]shape.Name
+	// unrelated is nil if the new side descends from the old.
+	unrelated unrelated
 }
 
 // Extendees returns the message that each extension extends, by its Field.Name.

@@ -10,6 +10,7 @@ import (
 
 // enumJudge holds what the findings about one pair of enums have in common.
 type enumJudge struct {
+	unrelated unrelated
 	*pair
 	book *ledger
 	// carrier is a field that carries the enum; required one that both sides require.
@@ -20,7 +21,7 @@ type enumJudge struct {
 
 func (j *judge) enum(p *pair) []*Finding {
 	was, is := p.oldEnum, p.newEnum
-	e := &enumJudge{pair: p, book: j.valueLedger(was, is), byDefault: map[int32]Use{}}
+	e := &enumJudge{unrelated: j.unrelated, pair: p, book: j.valueLedger(was, is), byDefault: map[int32]Use{}}
 	for _, use := range slices.Backward(p.uses) {
 		if e.carrier.OldField == nil || isPlainCarrier(use) || !isPlainCarrier(e.carrier) {
 			e.carrier = use
@@ -106,8 +107,9 @@ func (e *enumJudge) value(m valueMatch) *Finding {
 	case m.old.SameShape(m.new):
 		return nil
 	default:
-		number, name := e.book.reuse(valueMember(m.new), valueMember(m.old))
-		if !f.describe(e.renumbering(f, m), e.naming(m), number, name) {
+		was, is := valueMember(m.old), valueMember(m.new)
+		number, name := e.book.reuse(is, was)
+		if !f.describe(e.unrelated.unmask([]aspect{e.renumbering(f, m), e.naming(m), number, name}, e.newName, was, is, e.book)...) {
 			return nil
 		}
 		f.Before = m.old.String()

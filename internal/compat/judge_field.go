@@ -20,7 +20,9 @@ func (j *judge) field(p *pair, m fieldMatch, book *ledger, regrouped bool) *Find
 	case m.byKeyAlone:
 		aspects = j.replacedField(p, m, book)
 	default:
-		aspects = j.changedField(m.old, m.new, book, regrouped)
+		if aspects = j.changedField(m.old, m.new, book, regrouped); m.old.Name != m.new.Name {
+			aspects = j.unrelated.unmask(aspects, p.newName, fieldMember(m.old), fieldMember(m.new), book)
+		}
 	}
 	if !f.describe(aspects...) {
 		return nil

@@ -11,7 +11,12 @@ import (
 // has, and what current has unchanged from head: that difference was judged when
 // it arose.
 func Conflicts(sibling, head, current *shape.Contract) []*Finding {
-	return slices.DeleteFunc(slices.Clone(Compare(sibling, current, nil).Findings), func(f *Finding) bool {
+	// A number that is new to this line cannot come from a rename on it.
+	isNewHere := func(owner shape.Name, number int32, _, ours string) bool {
+		_, siblingHadIt := holdersOf(sibling, owner, number)[ours]
+		return len(holdersOf(head, owner, number)) == 0 && !siblingHadIt
+	}
+	return slices.DeleteFunc(slices.Clone(compare(sibling, current, nil, isNewHere).Findings), func(f *Finding) bool {
 		site, isReuse := f.Site, f.takesNumber || f.Rule == NameReused || f.Rule == RPCPathReused
 		switch {
 		case site.NewRPC != nil:

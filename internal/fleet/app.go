@@ -3,6 +3,7 @@
 package fleet
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -73,6 +74,9 @@ func ResolveUses(c *shape.Contract, role api.ApplicationRole, uses []string) ([]
 	}
 	if len(byShort) == 0 {
 		return nil, fmt.Errorf("the input has no %s for this role to use", kind)
+	}
+	if kind == "message" && len(uses) == 0 && len(compat.Roots(c)) == 0 {
+		return nil, errors.New("uses: rpcs reach every message of the input, so name those that travel by themselves")
 	}
 	var resolved []string
 	for _, text := range uses {

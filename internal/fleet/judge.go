@@ -14,6 +14,7 @@ import (
 // is for one goroutine.
 type Judge struct {
 	policy      gate.Policy
+	lineage     compat.Lineage
 	comparisons map[[2]*shape.Contract]*compat.Result
 	usages      map[usageKey]*usage
 	meetings    map[meeting]Exchange
@@ -21,13 +22,18 @@ type Judge struct {
 	harmful     map[*compat.Finding]bool
 }
 
-// NewJudge returns a judge under a contract's policy.
-func NewJudge(policy gate.Policy) *Judge {
+// NewJudge returns a judge under a contract's policy, with the memory in the
+// heads of its lines.
+func NewJudge(policy gate.Policy, heads ...*shape.Contract) *Judge {
 	return &Judge{
-		policy: policy, comparisons: map[[2]*shape.Contract]*compat.Result{}, usages: map[usageKey]*usage{},
+		policy: policy, lineage: compat.NewLineage(heads...),
+		comparisons: map[[2]*shape.Contract]*compat.Result{}, usages: map[usageKey]*usage{},
 		meetings: map[meeting]Exchange{}, gaps: map[gapKey]*compat.Finding{}, harmful: map[*compat.Finding]bool{},
 	}
 }
+
+// Rule applies the policy to findings.
+func (j *Judge) Rule(findings []*compat.Finding) gate.Rulings { return j.policy.Apply(findings) }
 
 // Comparisons is how many pairs of shapes were compared.
 func (j *Judge) Comparisons() int { return len(j.comparisons) }
@@ -111,7 +117,7 @@ func (j *Judge) sharedMessages(peer, candidate App, ours *usage) (shared []shape
 func (j *Judge) compare(peer, candidate App) *compat.Result {
 	key := [2]*shape.Contract{peer.Shape, candidate.Shape}
 	if j.comparisons[key] == nil {
-		j.comparisons[key] = compat.Compare(peer.Shape, candidate.Shape, nil)
+		j.comparisons[key] = j.lineage.Compare(peer.Shape, candidate.Shape)
 	}
 	return j.comparisons[key]
 }
@@ -138,6 +144,8 @@ type Harm struct {
 	Rulings gate.Rulings
 	// Peers is by a finding's digest.
 	Peers map[string][]*api.Deployment
+	// Met counts the peers that exchange anything with the candidate.
+	Met int
 }
 
 // CanDeploy judges a candidate against the live applications of its
@@ -166,7 +174,11 @@ func (j *Judge) CanDeploy(candidate App, live []App, keep bool) Harm {
 		if peer.Role() != Opposite(candidate.Role()) {
 			continue
 		}
-		for _, f := range j.between(peer, candidate, ours, false).Findings {
+		exchange := j.between(peer, candidate, ours, false)
+		if exchange.Any {
+			harm.Met++
+		}
+		for _, f := range exchange.Findings {
 			add(f, peer.Deployment)
 		}
 		for i := 0; len(vacated) > 0 && i < len(j.usage(peer).names); i++ {
@@ -182,7 +194,7 @@ func (j *Judge) CanDeploy(candidate App, live []App, keep bool) Harm {
 	}
 	findings := slices.Collect(maps.Values(worst))
 	compat.SortByPosition(findings)
-	harm.Rulings = j.policy.Apply(findings)
+	harm.Rulings = j.Rule(findings)
 	return harm
 }
 

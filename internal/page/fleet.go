@@ -44,9 +44,9 @@ type matrixCell struct {
 
 // NewFleet judges only the cells that it shows. live must be in order of
 // environment.
-func NewFleet(at Address, live []fleet.App, head *shape.Contract, policy gate.Policy) (f Fleet) {
+func NewFleet(at Address, live []fleet.App, head *shape.Contract, judge *fleet.Judge) (f Fleet) {
 	const mostEnvironments, mostLinks, mostUnused = 6, 200, 300
-	judge, chosen, shown := fleet.NewJudge(policy), at.Query.Get("env"), 0
+	chosen, shown := at.Query.Get("env"), 0
 	for rest := live; len(rest) > 0; {
 		environment := rest[0].GetApplication().GetEnvironment()
 		end := slices.IndexFunc(rest, func(a fleet.App) bool { return a.GetApplication().GetEnvironment() != environment })
@@ -55,7 +55,7 @@ func NewFleet(at Address, live []fleet.App, head *shape.Contract, policy gate.Po
 		}
 		if shown++; shown <= mostEnvironments || environment == chosen {
 			for _, role := range []api.ApplicationRole{api.ApplicationRole_APPLICATION_ROLE_CLIENT, api.ApplicationRole_APPLICATION_ROLE_WRITER} {
-				if m := newMatrix(at, rest[:end], role, judge, policy); len(m.Rows)+len(m.Columns) > 0 {
+				if m := newMatrix(at, rest[:end], role, judge); len(m.Rows)+len(m.Columns) > 0 {
 					f.Matrices = append(f.Matrices, m)
 				}
 			}
@@ -73,7 +73,7 @@ func NewFleet(at Address, live []fleet.App, head *shape.Contract, policy gate.Po
 	return f
 }
 
-func newMatrix(at Address, apps []fleet.App, role api.ApplicationRole, judge *fleet.Judge, policy gate.Policy) Matrix {
+func newMatrix(at Address, apps []fleet.App, role api.ApplicationRole, judge *fleet.Judge) Matrix {
 	const rowsShown, columnsShown = 20, 8
 	m := Matrix{Environment: apps[0].GetApplication().GetEnvironment(), RowRole: report.ApplicationRoleName(role), ColumnRole: report.ApplicationRoleName(fleet.Opposite(role))}
 	m.Key = m.RowRole + "s-" + m.Environment
@@ -106,7 +106,7 @@ func newMatrix(at Address, apps []fleet.App, role api.ApplicationRole, judge *fl
 		row := matrixRow{Application: app.GetApplication(), Cells: make([]matrixCell, len(columns))}
 		for i, peer := range columns {
 			if exchange := judge.Between(peer, app); exchange.Any {
-				row.Cells[i] = matrixCell{worstMark(policy.Apply(exchange.Findings)), Address{Path: at.Path + "/meeting"}.With("client", fmt.Sprint(app.GetId()), "server", fmt.Sprint(peer.GetId()))}
+				row.Cells[i] = matrixCell{worstMark(judge.Rule(exchange.Findings)), Address{Path: at.Path + "/meeting"}.With("client", fmt.Sprint(app.GetId()), "server", fmt.Sprint(peer.GetId()))}
 			}
 		}
 		m.Rows = append(m.Rows, row)
