@@ -3,6 +3,7 @@ package parse
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -50,6 +51,7 @@ func compact(text string) (c compacted, offset int, err error) {
 	kept := make([]byte, 0, len(text)/4)
 	c.jumps = make([]jump, 0, len(text)/32)
 	var last, before byte // The first bytes of the last two tokens.
+	var declarations declarationGuard
 	inOption := false
 	for copied, i := 0, 0; ; {
 		start := blankEnd(text, i)
@@ -67,12 +69,39 @@ func compact(text string) (c compacted, offset int, err error) {
 			}
 			c.jumps, copied = append(c.jumps, jump{int32(len(kept)), int32(start)}), start
 		}
-		if err := limits.next(text[start]); err != nil {
+		if err := cmp.Or(limits.next(text[start]), declarations.next(text[start:], last)); err != nil {
 			return c, start, err
 		}
 		i, last, before = tokenEnd(text, start), text[start], last
 		inOption = inOption && last != ';' || text[start:i] == "option"
 	}
+}
+
+// declarationGuard refuses a token that can start no declaration where one must
+// start. The parser passes over a run of three or more, such as the ======= of a
+// merge conflict.
+type declarationGuard struct {
+	midway bool
+	// inValue counts the open braces of an option's value.
+	inValue int
+}
+
+func (g *declarationGuard) next(rest string, last byte) error {
+	c := rest[0]
+	// An open comment, an unmatched bracket and what is not ASCII get the parser's own message.
+	if !g.midway && c <= '~' && (isDigit(c) || !isWordByte(c)) && strings.IndexByte(";.({})]", c) < 0 && !strings.HasPrefix(rest, "/*") {
+		return fmt.Errorf("syntax error: unexpected %q where a declaration should start", c)
+	}
+	g.midway = true
+	switch {
+	case c == '{' && (g.inValue > 0 || last == '='):
+		g.inValue++
+	case c == '}' && g.inValue > 0:
+		g.inValue--
+	case g.inValue == 0 && (c == ';' || c == '{' || c == '}'):
+		g.midway = false
+	}
+	return nil
 }
 
 // standApart reports whether two tokens, by the bytes that face each other, are
@@ -88,7 +117,7 @@ func standApart(left, right byte) bool {
 func blankEnd(text string, i int) int {
 	for ; i < len(text); i++ {
 		switch text[i] {
-		case ' ', '\t', '\r', '\n':
+		case ' ', '\t', '\r', '\n', '\f', '\v':
 		case '/':
 			end := commentEnd(text, i)
 			comment := text[i:end]

@@ -19,6 +19,7 @@ func TestBadSourceIsRefusedByLine(t *testing.T) {
 		proto3 + "message M { int32 a = 1 }":                                "2:25: syntax error",
 		proto3 + "message M {":                                              "2:11: syntax error",
 		"// A\rmessage M {}\r":                                              "1:1: lines end in CR alone",
+		proto3 + "message M {\n=======\nint32 a = 1; }":                     "3:1: syntax error: unexpected '='",
 		proto3 + "message M {} &":                                           "2:14: syntax error",
 		proto3 + "message M {}\x00":                                         "2:13: the file has a NUL byte",
 		"edition = \"2099\";":                                               "1:11: syntax error",
