@@ -7,16 +7,21 @@ export PATH=$tools/bin:$tools/conda/bin:$PATH
 have() { command -v "$1" >/dev/null; }
 
 if have micromamba; then
-  for program in golangci-lint protoc buf shellcheck actionlint; do
+  for program in golangci-lint protoc shellcheck actionlint; do
     if [ ! -x "$tools/conda/bin/$program" ]; then
       rm -rf "$tools/conda"
       micromamba create --yes --quiet --prefix "$tools/conda" --channel conda-forge \
-        golangci-lint=2.12.2 'libprotobuf>=7' 'buf>=1.66' shellcheck actionlint
+        golangci-lint=2.12.2 'libprotobuf>=7' shellcheck actionlint
     fi
   done
 fi
 have golangci-lint || GOBIN=$tools/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
-have buf || GOBIN=$tools/bin go install github.com/bufbuild/buf/cmd/buf@v1.75.0
+# conda-forge's buf cannot read edition 2024.
+buf_version=1.75.0
+if [ "$(buf --version 2>/dev/null)" != "$buf_version" ]; then
+  GOBIN=$tools/bin go install "github.com/bufbuild/buf/cmd/buf@v$buf_version"
+  hash -r
+fi
 
 debian_packages=()
 compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || debian_packages+=(postgresql)
