@@ -36,7 +36,7 @@ type App struct {
 // Role is the application's.
 func (a App) Role() api.ApplicationRole { return a.GetApplication().GetRole() }
 
-func (a App) usesRPCs() bool { return a.Role() == client || a.Role() == server }
+func usesRPCs(role api.ApplicationRole) bool { return role == client || role == server }
 
 // Replaces reports whether recording a candidate ends a live record.
 func Replaces(candidate, live *api.Deployment, keep bool) bool {
@@ -61,7 +61,7 @@ func ResolveUses(c *shape.Contract, role api.ApplicationRole, uses []string) ([]
 		byShort[name.Short()][name] = append(byShort[name.Short()][name], string(member))
 	}
 	kind := "rpc or service"
-	if role == client || role == server {
+	if usesRPCs(role) {
 		for name := range c.RPCs {
 			add(name, name)
 			add(name.Parent(), name)
@@ -75,7 +75,7 @@ func ResolveUses(c *shape.Contract, role api.ApplicationRole, uses []string) ([]
 	if len(byShort) == 0 {
 		return nil, fmt.Errorf("the input has no %s for this role to use", kind)
 	}
-	if kind == "message" && len(uses) == 0 && len(compat.Roots(c)) == 0 {
+	if !usesRPCs(role) && len(uses) == 0 && len(compat.Roots(c)) == 0 {
 		return nil, errors.New("uses: rpcs reach every message of the input, so name those that travel by themselves")
 	}
 	var resolved []string
@@ -112,7 +112,7 @@ type usageKey struct {
 }
 
 func (j *Judge) usage(a App) *usage {
-	key := usageKey{a.Shape, a.usesRPCs(), strings.Join(a.GetUses(), " ")}
+	key := usageKey{a.Shape, usesRPCs(a.Role()), strings.Join(a.GetUses(), " ")}
 	if j.usages[key] != nil {
 		return j.usages[key]
 	}
@@ -120,7 +120,7 @@ func (j *Judge) usage(a App) *usage {
 	for _, name := range a.GetUses() {
 		u.names = append(u.names, shape.Name(name))
 	}
-	if u.names == nil && a.usesRPCs() {
+	if u.names == nil && usesRPCs(a.Role()) {
 		u.names = slices.Sorted(maps.Keys(a.Shape.RPCs))
 	} else if u.names == nil {
 		u.names = compat.Roots(a.Shape)

@@ -73,7 +73,7 @@ func (j *Judge) between(peer, candidate App, ours *usage, latent bool) Exchange 
 	if candidate.Role() == client || candidate.Role() == writer {
 		flow.Outward = compat.NewToOld
 	}
-	if candidate.usesRPCs() {
+	if usesRPCs(candidate.Role()) {
 		calling, serving, caller, gap := key.peer, ours, peer, compat.CandidateLacksIt
 		if candidate.Role() == client {
 			calling, serving, caller, gap = ours, key.peer, candidate, compat.ServerLacksIt
