@@ -12,15 +12,15 @@ import (
 	"fmt"
 	"strings"
 
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/compat"
-	"github.com/wirefreeze/wirefreeze/internal/config"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/load"
+	"github.com/wirefreeze/wirefreeze/internal/load/source"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
+	"github.com/wirefreeze/wirefreeze/internal/project/config"
 	"github.com/wirefreeze/wirefreeze/internal/report"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
-	"github.com/wirefreeze/wirefreeze/internal/source"
 )
 
 // Verdict says how badly a change hurts a peer. Worse is greater.

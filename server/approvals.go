@@ -7,8 +7,8 @@ import (
 
 	"connectrpc.com/connect/v2"
 
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
-	"github.com/wirefreeze/wirefreeze/internal/store"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/service/store"
 )
 
 type approvalRequest interface {

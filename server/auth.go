@@ -9,11 +9,11 @@ import (
 
 	"connectrpc.com/connect/v2"
 
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
-	"github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1/wirefreezev1connect"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1/wirefreezev1connect"
 	"github.com/wirefreeze/wirefreeze/internal/report"
+	"github.com/wirefreeze/wirefreeze/internal/service/store"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
-	"github.com/wirefreeze/wirefreeze/internal/store"
 )
 
 // caller is who makes a request. Without a token, it may do nothing.

@@ -12,9 +12,9 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
 
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/report"
-	"github.com/wirefreeze/wirefreeze/internal/servicekit"
+	"github.com/wirefreeze/wirefreeze/internal/testkit/servicekit"
 )
 
 // access is what a call about the contract shop needs.

@@ -14,10 +14,10 @@ import (
 	"testing"
 	"time"
 
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
-	"github.com/wirefreeze/wirefreeze/internal/servicekit"
 	"github.com/wirefreeze/wirefreeze/internal/testkit"
+	"github.com/wirefreeze/wirefreeze/internal/testkit/servicekit"
 )
 
 func TestCorpus(t *testing.T) {

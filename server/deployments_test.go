@@ -13,11 +13,11 @@ import (
 
 	"connectrpc.com/connect/v2"
 
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/report"
-	"github.com/wirefreeze/wirefreeze/internal/servicekit"
-	"github.com/wirefreeze/wirefreeze/internal/store"
+	"github.com/wirefreeze/wirefreeze/internal/service/store"
 	"github.com/wirefreeze/wirefreeze/internal/testkit"
+	"github.com/wirefreeze/wirefreeze/internal/testkit/servicekit"
 )
 
 const asClient, asServer = api.ApplicationRole_APPLICATION_ROLE_CLIENT, api.ApplicationRole_APPLICATION_ROLE_SERVER

@@ -7,9 +7,9 @@ import (
 
 	"connectrpc.com/connect/v2"
 
-	"github.com/wirefreeze/wirefreeze/internal/sandbox"
+	"github.com/wirefreeze/wirefreeze/internal/service/sandbox"
+	"github.com/wirefreeze/wirefreeze/internal/service/store"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
-	"github.com/wirefreeze/wirefreeze/internal/store"
 )
 
 func invalid(format string, args ...any) error {

@@ -8,13 +8,13 @@ import (
 	"testing"
 	"time"
 
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/compat"
-	"github.com/wirefreeze/wirefreeze/internal/fleet"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
-	"github.com/wirefreeze/wirefreeze/internal/servicekit"
+	"github.com/wirefreeze/wirefreeze/internal/service/fleet"
 	"github.com/wirefreeze/wirefreeze/internal/testkit"
+	"github.com/wirefreeze/wirefreeze/internal/testkit/servicekit"
 )
 
 // BenchmarkCanDeploy judges a server against clients on 50 revisions of temporal:

@@ -7,8 +7,8 @@ import (
 	"connectrpc.com/connect/v2"
 	"google.golang.org/protobuf/proto"
 
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
-	"github.com/wirefreeze/wirefreeze/internal/servicekit"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/testkit/servicekit"
 )
 
 func TestWhatDoesNotExistIsNeverAPass(t *testing.T) {

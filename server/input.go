@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
-	"github.com/wirefreeze/wirefreeze/internal/sandbox"
+	"github.com/wirefreeze/wirefreeze/internal/plumbing/textfile"
+	"github.com/wirefreeze/wirefreeze/internal/service/sandbox"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
-	"github.com/wirefreeze/wirefreeze/internal/textfile"
 )
 
 // input is a request that carries a schema.

@@ -3,7 +3,7 @@ package server_test
 import (
 	"testing"
 
-	"github.com/wirefreeze/wirefreeze/internal/servicekit"
+	"github.com/wirefreeze/wirefreeze/internal/testkit/servicekit"
 )
 
 func TestMain(m *testing.M) { servicekit.Main(m) }

@@ -9,7 +9,7 @@ import (
 
 	"connectrpc.com/connect/v2"
 
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/page"
 	"github.com/wirefreeze/wirefreeze/internal/report"
 )

@@ -6,10 +6,10 @@ import (
 
 	"connectrpc.com/connect/v2"
 
-	"github.com/wirefreeze/wirefreeze/internal/fleet"
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/page"
 	"github.com/wirefreeze/wirefreeze/internal/report"
+	"github.com/wirefreeze/wirefreeze/internal/service/fleet"
 )
 
 func (v *visit) fleet(contract *api.Contract, head *api.Revision) (page.Fleet, error) {

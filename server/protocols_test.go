@@ -14,9 +14,9 @@ import (
 	"connectrpc.com/connect/v2/connectproto"
 	"connectrpc.com/grpcreflect/v2"
 
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
-	"github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1/wirefreezev1connect"
-	"github.com/wirefreeze/wirefreeze/internal/servicekit"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1/wirefreezev1connect"
+	"github.com/wirefreeze/wirefreeze/internal/testkit/servicekit"
 )
 
 func TestJSONAsCurlSendsIt(t *testing.T) {

@@ -13,10 +13,10 @@ import (
 
 	"connectrpc.com/connect/v2"
 
-	"github.com/wirefreeze/wirefreeze/internal/client"
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
-	"github.com/wirefreeze/wirefreeze/internal/servicekit"
+	"github.com/wirefreeze/wirefreeze/internal/api/client"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/testkit"
+	"github.com/wirefreeze/wirefreeze/internal/testkit/servicekit"
 )
 
 const racers = 50

@@ -22,11 +22,11 @@ import (
 	"connectrpc.com/grpcreflect/v2"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1/wirefreezev1connect"
-	"github.com/wirefreeze/wirefreeze/internal/memo"
-	"github.com/wirefreeze/wirefreeze/internal/sandbox"
+	"github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1/wirefreezev1connect"
+	"github.com/wirefreeze/wirefreeze/internal/plumbing/memo"
+	"github.com/wirefreeze/wirefreeze/internal/service/sandbox"
+	"github.com/wirefreeze/wirefreeze/internal/service/store"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
-	"github.com/wirefreeze/wirefreeze/internal/store"
 )
 
 // ParserCommand is the argument with which a server runs its own executable to

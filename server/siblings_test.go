@@ -6,8 +6,8 @@ import (
 
 	"connectrpc.com/connect/v2"
 
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
-	"github.com/wirefreeze/wirefreeze/internal/servicekit"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/testkit/servicekit"
 )
 
 const passed, failed = api.Outcome_OUTCOME_PASSED, api.Outcome_OUTCOME_FAILED

@@ -10,9 +10,9 @@ import (
 
 	"connectrpc.com/connect/v2"
 
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/report"
-	"github.com/wirefreeze/wirefreeze/internal/store"
+	"github.com/wirefreeze/wirefreeze/internal/service/store"
 )
 
 const everyContract = "*"

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 )
 
 // freezeLine returns the freeze command that sees what this command saw.

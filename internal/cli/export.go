@@ -5,11 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wirefreeze/wirefreeze/internal/export"
 	"github.com/wirefreeze/wirefreeze/internal/load"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/report"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
+	"github.com/wirefreeze/wirefreeze/internal/witness/rebuild/export"
 )
 
 func (a *app) exportCommand() *cobra.Command {

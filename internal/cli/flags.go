@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
-	"github.com/wirefreeze/wirefreeze/internal/config"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
+	"github.com/wirefreeze/wirefreeze/internal/load/source"
+	"github.com/wirefreeze/wirefreeze/internal/project/config"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
-	"github.com/wirefreeze/wirefreeze/internal/source"
 )
 
 // flags holds the flags that several commands share.

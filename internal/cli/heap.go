@@ -7,7 +7,7 @@ import (
 	"runtime/metrics"
 	"sync"
 
-	"github.com/wirefreeze/wirefreeze/internal/textfile"
+	"github.com/wirefreeze/wirefreeze/internal/plumbing/textfile"
 )
 
 // relaxCollector lets the heap reach a floor before each collection. Parsing

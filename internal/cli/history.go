@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
-	"github.com/wirefreeze/wirefreeze/internal/history"
 	"github.com/wirefreeze/wirefreeze/internal/load"
+	"github.com/wirefreeze/wirefreeze/internal/project/history"
 	"github.com/wirefreeze/wirefreeze/internal/report"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
-	"github.com/wirefreeze/wirefreeze/internal/servicekit"
+	"github.com/wirefreeze/wirefreeze/internal/testkit/servicekit"
 )
 
 func save(t *testing.T, dir, name, text string) {

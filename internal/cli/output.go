@@ -13,10 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/load/source"
 	"github.com/wirefreeze/wirefreeze/internal/page"
 	"github.com/wirefreeze/wirefreeze/internal/report"
-	"github.com/wirefreeze/wirefreeze/internal/source"
 )
 
 // output holds the flags that say how a report is written.

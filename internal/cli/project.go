@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wirefreeze/wirefreeze/internal/cache"
 	"github.com/wirefreeze/wirefreeze/internal/load"
+	"github.com/wirefreeze/wirefreeze/internal/load/cache"
 	"github.com/wirefreeze/wirefreeze/internal/parse"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )

@@ -14,8 +14,8 @@ import (
 	"connectrpc.com/connect/v2/connectproto"
 	"github.com/spf13/cobra"
 
-	"github.com/wirefreeze/wirefreeze/internal/client"
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/api/client"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/load"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/report"

@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wirefreeze/wirefreeze/internal/store"
+	"github.com/wirefreeze/wirefreeze/internal/service/store"
 	"github.com/wirefreeze/wirefreeze/server"
 )
 

@@ -18,8 +18,8 @@ import (
 	"syscall"
 	"testing"
 
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
-	"github.com/wirefreeze/wirefreeze/internal/servicekit"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/testkit/servicekit"
 )
 
 func serve(t *testing.T, db servicekit.Database, adminToken string, flags ...string) *process {

@@ -11,12 +11,12 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/wirefreeze/wirefreeze/internal/load/source"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/parse"
+	"github.com/wirefreeze/wirefreeze/internal/plumbing/textfile"
 	"github.com/wirefreeze/wirefreeze/internal/report"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
-	"github.com/wirefreeze/wirefreeze/internal/source"
-	"github.com/wirefreeze/wirefreeze/internal/textfile"
 )
 
 func isTerminal(w io.Writer) bool {

@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/wirefreeze/wirefreeze/internal/config"
+	"github.com/wirefreeze/wirefreeze/internal/cli/watch"
 	"github.com/wirefreeze/wirefreeze/internal/load"
-	"github.com/wirefreeze/wirefreeze/internal/watch"
+	"github.com/wirefreeze/wirefreeze/internal/project/config"
 )
 
 // watch checks until it is interrupted, and leaves the exit code of the last check.

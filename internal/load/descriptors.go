@@ -17,11 +17,11 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/descriptorpb"
 
-	"github.com/wirefreeze/wirefreeze/internal/parallel"
+	"github.com/wirefreeze/wirefreeze/internal/load/source"
 	"github.com/wirefreeze/wirefreeze/internal/parse"
+	"github.com/wirefreeze/wirefreeze/internal/plumbing/parallel"
+	"github.com/wirefreeze/wirefreeze/internal/plumbing/textfile"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
-	"github.com/wirefreeze/wirefreeze/internal/source"
-	"github.com/wirefreeze/wirefreeze/internal/textfile"
 )
 
 // Limits on a descriptor set. Its size counts both packed and unpacked.

@@ -11,11 +11,11 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/descriptorpb"
 
-	"github.com/wirefreeze/wirefreeze/internal/export"
 	"github.com/wirefreeze/wirefreeze/internal/load"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 	"github.com/wirefreeze/wirefreeze/internal/testkit"
+	"github.com/wirefreeze/wirefreeze/internal/witness/rebuild/export"
 )
 
 func wantSame(t *testing.T, what string, got, want *shape.Contract) {

@@ -13,14 +13,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wirefreeze/wirefreeze/internal/config"
+	"github.com/wirefreeze/wirefreeze/internal/load/reflection"
+	"github.com/wirefreeze/wirefreeze/internal/load/source"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
-	"github.com/wirefreeze/wirefreeze/internal/memo"
 	"github.com/wirefreeze/wirefreeze/internal/parse"
-	"github.com/wirefreeze/wirefreeze/internal/reflection"
+	"github.com/wirefreeze/wirefreeze/internal/plumbing/memo"
+	"github.com/wirefreeze/wirefreeze/internal/plumbing/textfile"
+	"github.com/wirefreeze/wirefreeze/internal/project/config"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
-	"github.com/wirefreeze/wirefreeze/internal/source"
-	"github.com/wirefreeze/wirefreeze/internal/textfile"
 )
 
 // Loader reads inputs under one project's settings.

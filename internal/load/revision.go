@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wirefreeze/wirefreeze/internal/config"
-	"github.com/wirefreeze/wirefreeze/internal/git"
+	"github.com/wirefreeze/wirefreeze/internal/load/git"
+	"github.com/wirefreeze/wirefreeze/internal/load/source"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
+	"github.com/wirefreeze/wirefreeze/internal/project/config"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
-	"github.com/wirefreeze/wirefreeze/internal/source"
 )
 
 const gitPrefix = "git:"

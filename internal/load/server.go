@@ -9,8 +9,8 @@ import (
 	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
+	"github.com/wirefreeze/wirefreeze/internal/load/reflection"
 	"github.com/wirefreeze/wirefreeze/internal/parse"
-	"github.com/wirefreeze/wirefreeze/internal/reflection"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/wirefreeze/wirefreeze/internal/parallel"
+	"github.com/wirefreeze/wirefreeze/internal/plumbing/parallel"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 

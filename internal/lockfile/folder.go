@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wirefreeze/wirefreeze/internal/parallel"
+	"github.com/wirefreeze/wirefreeze/internal/plumbing/parallel"
+	"github.com/wirefreeze/wirefreeze/internal/plumbing/textfile"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
-	"github.com/wirefreeze/wirefreeze/internal/textfile"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wirefreeze/wirefreeze/internal/parallel"
+	"github.com/wirefreeze/wirefreeze/internal/plumbing/parallel"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 

@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/wirefreeze/wirefreeze/internal/plumbing/textfile"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
-	"github.com/wirefreeze/wirefreeze/internal/textfile"
 )
 
 // Salvage opens a folder in order to write it afresh, whatever state a merge

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
-	"github.com/wirefreeze/wirefreeze/internal/servicekit"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/testkit/servicekit"
 	"github.com/wirefreeze/wirefreeze/server"
 )
 

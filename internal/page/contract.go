@@ -5,9 +5,9 @@ import (
 	"io"
 	"math"
 
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/report"
-	"github.com/wirefreeze/wirefreeze/internal/store"
+	"github.com/wirefreeze/wirefreeze/internal/service/store"
 )
 
 // State is how a line stands.

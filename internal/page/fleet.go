@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/wirefreeze/wirefreeze/internal/fleet"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/report"
+	"github.com/wirefreeze/wirefreeze/internal/service/fleet"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 

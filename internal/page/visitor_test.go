@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wirefreeze/wirefreeze/internal/servicekit"
+	"github.com/wirefreeze/wirefreeze/internal/testkit/servicekit"
 )
 
 func TestMain(m *testing.M) { servicekit.Main(m) }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/wirefreeze/wirefreeze/internal/parallel"
+	"github.com/wirefreeze/wirefreeze/internal/plumbing/parallel"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 

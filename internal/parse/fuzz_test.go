@@ -12,9 +12,9 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/parse"
+	"github.com/wirefreeze/wirefreeze/internal/plumbing/textfile"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 	"github.com/wirefreeze/wirefreeze/internal/testkit"
-	"github.com/wirefreeze/wirefreeze/internal/textfile"
 )
 
 // FuzzText holds any text to this: the parser says of the compacted file what it

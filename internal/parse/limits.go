@@ -3,7 +3,7 @@ package parse
 import (
 	"fmt"
 
-	"github.com/wirefreeze/wirefreeze/internal/textfile"
+	"github.com/wirefreeze/wirefreeze/internal/plumbing/textfile"
 )
 
 // Limits on one .proto file. The parser recurses on brackets and on the words

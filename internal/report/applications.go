@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 )
 
 // ApplicationRoles returns the roles that an application can have.

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"strings"
 
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 	"github.com/wirefreeze/wirefreeze/internal/witness"
 )

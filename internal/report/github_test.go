@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/page"
 	"github.com/wirefreeze/wirefreeze/internal/report"
 )

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 )
 
 type qualityIssue struct {

@@ -3,8 +3,8 @@ package report
 import (
 	"fmt"
 
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/compat"
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
 )
 
 // Roles returns the roles from the least. Each may do all that those before it may.

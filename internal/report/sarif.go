@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/compat"
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
 )
 
 // maxSARIFResults is where GitHub starts to refuse a whole run.

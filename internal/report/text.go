@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 )
 
 // DetailedFindings is how many risky or breaking findings the text format

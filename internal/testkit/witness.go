@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/dynamicpb"
 
-	api "github.com/wirefreeze/wirefreeze/internal/gen/wirefreeze/v1"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 )
 
 // WitnessValue returns a witness's `written` or `read` without its comment.

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
-	"github.com/wirefreeze/wirefreeze/internal/rebuild"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
+	"github.com/wirefreeze/wirefreeze/internal/witness/rebuild"
 )
 
 // version is one side of a comparison, with the schemas built from it so far.

@@ -1,0 +1,30 @@
+package gen_test
+
+import (
+	"testing"
+
+	"google.golang.org/protobuf/reflect/protodesc"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
+	"google.golang.org/protobuf/types/descriptorpb"
+
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/compat"
+	"github.com/wirefreeze/wirefreeze/internal/parse"
+	"github.com/wirefreeze/wirefreeze/internal/testkit"
+)
+
+func TestGeneratedCodeIsCurrent(t *testing.T) {
+	var files []*descriptorpb.FileDescriptorProto
+	protoregistry.GlobalFiles.RangeFilesByPackage(api.File_wirefreeze_v1_report_proto.Package(), func(fd protoreflect.FileDescriptor) bool {
+		files = append(files, protodesc.ToFileDescriptorProto(fd))
+		return true
+	})
+	generated, err := parse.CompileDescriptors(t.Context(), files, func(*descriptorpb.FileDescriptorProto) bool { return true }, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range compat.Compare(generated, testkit.Load(t, testkit.Root()), nil).Findings {
+		t.Errorf("%s %s; run go generate ./internal/api/gen", f.Subject, f.Title)
+	}
+}

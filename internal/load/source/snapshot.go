@@ -1,0 +1,152 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/wirefreeze/wirefreeze/internal/plumbing/textfile"
+)
+
+// Snapshot is files that are not on disk, such as an upload or a git revision.
+// No path leads out of it. Once filled, it may be read from several goroutines.
+type Snapshot struct {
+	// Dir is the folder, below the top, from which paths start.
+	Dir  string
+	root *node
+}
+
+// Content reads a file, or fails with textfile.ErrTooLarge.
+type Content func(limit int64) ([]byte, error)
+
+// node is a file, a folder or a link, and its own fs.FileInfo, but for the size.
+type node struct {
+	name     string
+	mode     fs.FileMode
+	read     Content
+	children map[string]*node
+}
+
+func (n *node) Name() string       { return n.name }
+func (n *node) Size() int64        { return 0 }
+func (n *node) Mode() fs.FileMode  { return n.mode }
+func (n *node) ModTime() time.Time { return time.Time{} }
+func (n *node) IsDir() bool        { return n.mode.IsDir() }
+func (n *node) Sys() any           { return nil }
+
+// NewSnapshot returns an empty snapshot.
+func NewSnapshot() *Snapshot {
+	return &Snapshot{root: &node{name: ".", mode: fs.ModeDir, children: map[string]*node{}}}
+}
+
+// Add adds a file, or with fs.ModeSymlink a link whose content is its target.
+func (s *Snapshot) Add(name string, mode fs.FileMode, read Content) error {
+	if !fs.ValidPath(name) || name == "." {
+		return errors.New(`a path must be relative, with slashes and without ".."`)
+	}
+	at, parts := s.root, strings.Split(name, "/")
+	for i, part := range parts {
+		next := at.children[part]
+		switch last := i == len(parts)-1; {
+		case next != nil && (last || !next.IsDir()):
+			return errors.New("the path is given twice")
+		case last:
+			next = &node{name: part, mode: mode, read: read}
+		case next == nil:
+			next = &node{name: part, mode: fs.ModeDir, children: map[string]*node{}}
+		}
+		at.children[part], at = next, next
+	}
+	return nil
+}
+
+// find follows links, and returns the node with its path from the top.
+func (s *Snapshot) find(op, name string) (*node, string, error) {
+	const maxLinks = 40
+	missing := &fs.PathError{Op: op, Path: name, Err: fs.ErrNotExist}
+	if path.IsAbs(name) {
+		return nil, "", missing
+	}
+	full := path.Join(".", s.Dir, name)
+links:
+	for range maxLinks {
+		at, parts := s.root, strings.Split(full, "/")
+		for i := 0; i < len(parts) && full != "."; i++ {
+			if at = at.children[parts[i]]; at == nil {
+				return nil, "", missing
+			}
+			if at.mode&fs.ModeSymlink != 0 {
+				target, err := at.read(textfile.MiB)
+				if err != nil || path.IsAbs(string(target)) {
+					return nil, "", missing
+				}
+				full = path.Join(path.Join(parts[:i]...), string(target), path.Join(parts[i+1:]...))
+				continue links
+			}
+		}
+		return at, full, nil
+	}
+	return nil, "", missing
+}
+
+// Stat follows links.
+func (s *Snapshot) Stat(name string) (fs.FileInfo, error) {
+	n, _, err := s.find("stat", name)
+	if err != nil {
+		return nil, err
+	}
+	return n, nil
+}
+
+// ReadDir lists a folder in order.
+func (s *Snapshot) ReadDir(name string) ([]fs.DirEntry, error) {
+	n, _, err := s.find("open", name)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]fs.DirEntry, 0, len(n.children))
+	for _, child := range slices.Sorted(maps.Keys(n.children)) {
+		entries = append(entries, fs.FileInfoToDirEntry(n.children[child]))
+	}
+	return entries, nil
+}
+
+// ReadFile refuses a file of more than limit bytes.
+func (s *Snapshot) ReadFile(name string, limit int64) ([]byte, error) {
+	n, _, err := s.find("open", name)
+	switch {
+	case err != nil:
+		return nil, err
+	case n.IsDir():
+		return nil, &fs.PathError{Op: "read", Path: name, Err: errors.New("not a regular file")}
+	}
+	data, err := n.read(limit)
+	if errors.Is(err, textfile.ErrTooLarge) || int64(len(data)) > limit {
+		return nil, textfile.TooLarge(name, limit)
+	} else if err != nil {
+		return nil, &fs.PathError{Op: "read", Path: name, Err: err}
+	}
+	return data, nil
+}
+
+// Top returns the path that leads from Dir to the top.
+func (s *Snapshot) Top() string {
+	return path.Clean(strings.Repeat("../", len(strings.FieldsFunc(s.Dir, func(r rune) bool { return r == '/' }))))
+}
+
+// Identity is the path from the top, without links.
+func (s *Snapshot) Identity(name string) string {
+	_, resolved, err := s.find("stat", name)
+	if err != nil {
+		return name
+	}
+	return resolved
+}
+
+// Ignored is empty: what was ignored never got into a snapshot.
+func (s *Snapshot) Ignored(context.Context, string) map[string]bool { return nil }

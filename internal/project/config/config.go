@@ -1,0 +1,148 @@
+// Package config reads wirefreeze.yaml. docs/configuration.md describes it.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/wirefreeze/wirefreeze/internal/compat"
+	"github.com/wirefreeze/wirefreeze/internal/gate"
+	"github.com/wirefreeze/wirefreeze/internal/load/source"
+	"github.com/wirefreeze/wirefreeze/internal/plumbing/yamlfile"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+// FileName is the name of the optional settings file.
+const FileName = "wirefreeze.yaml"
+
+// Config is a project's settings. Its paths start from the working folder.
+type Config struct {
+	source.Selection
+	External shape.Patterns
+	Frozen   string
+	Policy   gate.Policy
+}
+
+type texts = yamlfile.List[yamlfile.Text]
+
+type document struct {
+	Roots     texts         `yaml:"roots"`
+	Include   texts         `yaml:"include"`
+	Exclude   texts         `yaml:"exclude"`
+	External  texts         `yaml:"external"`
+	Frozen    yamlfile.Text `yaml:"frozen"`
+	Terms     terms         `yaml:",inline"`
+	Overrides []struct {
+		Package texts `yaml:"package"`
+		Terms   terms `yaml:",inline"`
+	} `yaml:"overrides"`
+}
+
+type terms struct {
+	Encodings texts         `yaml:"encodings"`
+	FailOn    yamlfile.Text `yaml:"fail-on"`
+}
+
+// Read returns the settings of the project in dir, which are the defaults if it
+// has no settings file.
+func Read(files source.FileSystem, dir string) (Config, error) {
+	name := path.Join(dir, FileName)
+	data, err := files.ReadFile(name, yamlfile.MaxSize)
+	if errors.Is(err, fs.ErrNotExist) {
+		if _, err := files.Stat(path.Join(dir, "wirefreeze.yml")); err == nil {
+			return Config{}, shape.Errorf(shape.Pos{File: path.Join(dir, "wirefreeze.yml")}, "rename this file to %s", FileName)
+		}
+	} else if err != nil {
+		return Config{}, err
+	}
+	doc, err := yamlfile.Decode[document](name, data, yamlfile.RefuseUnknown)
+	if err != nil {
+		return Config{}, err
+	}
+
+	r := reader{file: name, declared: map[string]shape.Pos{}}
+	c := Config{
+		Selection: source.Selection{
+			Paths: r.paths(dir, doc.Roots...), Include: r.paths(dir, doc.Include...), Exclude: r.paths(globQuoter.Replace(dir), doc.Exclude...), Declared: r.declared,
+		},
+		External: r.patterns(doc.External),
+		Frozen:   path.Join(dir, "frozen"),
+		Policy:   gate.Policy{Terms: r.terms(doc.Terms)},
+	}
+	if !doc.Frozen.IsZero() {
+		c.Frozen = r.paths(dir, doc.Frozen)[0]
+	}
+	if dir != "." {
+		c.Exclude = append(c.Exclude, r.paths(".", doc.Exclude...)...) // A glob may also be relative to a root.
+	}
+	for _, o := range doc.Overrides {
+		if len(o.Package) == 0 {
+			r.check(cmp.Or(slices.Concat(o.Terms.Encodings, texts{o.Terms.FailOn})...), errors.New(`an override needs a "package" pattern`))
+		}
+		c.Policy.Overrides = append(c.Policy.Overrides, gate.Override{Packages: r.patterns(o.Package), Terms: r.terms(o.Terms)})
+	}
+	return c, r.err
+}
+
+// globQuoter makes a folder's name match only itself.
+var globQuoter = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", "{", "[{]", "}", "[}]")
+
+// reader checks the values of a document, and keeps the first error.
+type reader struct {
+	file     string
+	declared map[string]shape.Pos
+	err      error
+}
+
+func (r *reader) check(text yamlfile.Text, err error) {
+	if err != nil && r.err == nil {
+		r.err = shape.Errorf(text.Pos(r.file), "%v", err)
+	}
+}
+
+func (r *reader) paths(dir string, list ...yamlfile.Text) []string {
+	var names []string
+	for _, text := range list {
+		name := text.Value
+		if name == "" {
+			r.check(text, errors.New("the path is empty"))
+		}
+		if !path.IsAbs(name) {
+			name = path.Join(dir, name)
+		}
+		r.declared[name] = text.Pos(r.file)
+		names = append(names, name)
+	}
+	return names
+}
+
+func (r *reader) patterns(list texts) shape.Patterns {
+	var patterns shape.Patterns
+	for _, text := range list {
+		for part := range strings.SplitSeq(text.Value, ",") { // As the flags do.
+			pattern := shape.Pattern(strings.TrimSpace(part))
+			r.check(text, pattern.Validate())
+			patterns = append(patterns, pattern)
+		}
+	}
+	return patterns
+}
+
+func (r *reader) terms(doc terms) (t gate.Terms) {
+	var names []string
+	var err error
+	for _, text := range doc.Encodings {
+		names = append(names, text.Value)
+		t.Encodings, err = compat.ParseEncodings(strings.Join(names, ","))
+		r.check(text, err)
+	}
+	if !doc.FailOn.IsZero() {
+		t.FailOn, err = gate.ParseThreshold(doc.FailOn.Value)
+		r.check(doc.FailOn, err)
+	}
+	return t
+}

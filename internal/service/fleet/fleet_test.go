@@ -1,0 +1,177 @@
+package fleet_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/compat"
+	"github.com/wirefreeze/wirefreeze/internal/gate"
+	"github.com/wirefreeze/wirefreeze/internal/report"
+	"github.com/wirefreeze/wirefreeze/internal/service/fleet"
+	"github.com/wirefreeze/wirefreeze/internal/testkit"
+)
+
+const shop = `syntax = "proto2"; package p;
+	service Shop { rpc Get(Query) returns (Order); rpc Ping(Empty) returns (Empty); }
+	service Admin { rpc Reset(Empty) returns (Empty); }
+	message Empty {}
+	message Query { optional int32 limit = 1; }
+	message Order { map<string, Line> lines = 1; }
+	message Line { optional int32 cents = 1; optional State state = 2; optional string note = 3; }
+	enum State { OPEN = 0; PAID = 1; }
+	message Placed { optional int32 at = 1; }
+	message Shipped { optional int32 on = 1; }`
+
+// app reads "NAME ROLE USES..." and runs shop, with pairs of edits.
+func app(t *testing.T, about string, edits ...string) fleet.App {
+	t.Helper()
+	words := strings.Fields(about)
+	role := api.ApplicationRole(api.ApplicationRole_value["APPLICATION_ROLE_"+strings.ToUpper(words[1])])
+	c := testkit.Compile(t, strings.NewReplacer(edits...).Replace(shop))
+	uses, err := fleet.ResolveUses(c, role, words[2:])
+	if err != nil {
+		t.Fatal(err)
+	}
+	return fleet.App{Shape: compat.Bare(c), Deployment: &api.Deployment{Application: &api.Application{Environment: "prod", Name: words[0], Role: role}, Uses: uses}}
+}
+
+func names(deployments []*api.Deployment) (list []string) {
+	for _, d := range deployments {
+		list = append(list, d.GetApplication().GetName())
+	}
+	return list
+}
+
+func verdict(policy gate.Policy, candidate fleet.App, keep bool, live ...fleet.App) string {
+	harm := fleet.NewJudge(policy).CanDeploy(candidate, live, keep)
+	var lines []string
+	for _, r := range harm.Rulings {
+		lines = append(lines, fmt.Sprint(r.Verdict, " ", r.Subject, " ", names(harm.Peers[r.Digest])))
+	}
+	slices.Sort(lines)
+	return strings.Join(lines, "; ")
+}
+
+func TestOnlyWhatFlowsCounts(t *testing.T) {
+	for _, test := range []struct {
+		why, uses, was, is string
+		// The verdicts are for a server that has the change, and for a client that has it.
+		server, client string
+	}{
+		{"a request is widened", "", "int32 limit", "int64 limit", "", "risky p.Query.limit [peer]"},
+		{"a response is widened", "", "int32 cents", "int64 cents", "risky p.Line.cents [peer]", ""},
+		{"in an rpc that is not used", "Shop/Ping", "int32 cents", "sint32 cents", "", ""},
+		{"a field is renumbered", "Shop/Get", "note = 3", "note = 4", "breaking p.Line.note [peer]", "breaking p.Line.note [peer]"},
+		{"a value is renumbered", "", "PAID = 1", "PAID = 2", "breaking p.State.PAID [peer]", "breaking p.State.PAID [peer]"},
+		{"a field is removed", "", "optional string note = 3;", "", "", ""},
+		{"a required request field is added", "", "limit = 1;", "limit = 1; required bool b = 2;", "breaking p.Query.b [peer]", ""},
+		{"a required response field is added", "", "note = 3;", "note = 3; required bool b = 4;", "", "breaking p.Line.b [peer]"},
+		{"an rpc starts to stream", "", "returns (Order)", "returns (stream Order)", "breaking p.Shop.Get [peer]", "breaking p.Shop.Get [peer]"},
+		{"a type is renamed", "", "Line", "Item", "", ""},
+		{"a renamed type hides a break", "", "Line> lines = 1; }\n\tmessage Line { optional int32", "Item> lines = 1; } message Item { optional sint32", "breaking p.Item.cents [peer]", "breaking p.Item.cents [peer]"},
+		{"an event changes", "", "int32 at", "string at", "", ""},
+	} {
+		asServer := verdict(gate.Policy{}, app(t, "api server", test.was, test.is), false, app(t, "peer client "+test.uses))
+		asClient := verdict(gate.Policy{}, app(t, "web client "+test.uses, test.was, test.is), false, app(t, "peer server"))
+		if asServer != test.server || asClient != test.client {
+			t.Errorf("%s: the server gets %q and the client %q", test.why, asServer, asClient)
+		}
+	}
+}
+
+func TestAFieldThatOnlyOneSideKnows(t *testing.T) {
+	dropped := app(t, "api server", "optional string note = 3;", "reserved 3;")
+	if got := verdict(gate.Policy{}, app(t, "web client"), false, dropped); got != "" {
+		t.Errorf("a client that still has a field that the server has reserved gets %q", got)
+	}
+	strict := gate.Policy{Terms: gate.Terms{Encodings: compat.Encodings{compat.StrictJSON}}}
+	if got := verdict(strict, dropped, false, app(t, "web client")); got != "" {
+		t.Errorf("a strict client is hurt by a response without the field: %q", got)
+	}
+	if got := verdict(strict, app(t, "api server"), false, app(t, "web client", "optional string note = 3;", "")); got != "risky p.Line.note [web]" {
+		t.Errorf("a strict client that is sent the field gets %q", got)
+	}
+}
+
+func TestServicesAreJudgedOneByOne(t *testing.T) {
+	shopOnly, adminOnly, web := app(t, "api server Shop"), app(t, "ops server p.Admin"), app(t, "web client")
+	for want, got := range map[string]string{
+		"":                                 verdict(gate.Policy{}, web, false, shopOnly, adminOnly) + verdict(gate.Policy{}, shopOnly, false, web, adminOnly),
+		"breaking p.Admin.Reset [web]":     verdict(gate.Policy{}, web, false, shopOnly),
+		"breaking p.Shop.Ping [old]":       verdict(gate.Policy{}, web, false, shopOnly, adminOnly, app(t, "old server /p.Shop/Get")),
+		"breaking p.Admin.Reset [web cli]": verdict(gate.Policy{}, shopOnly, false, web, app(t, "cli client Admin/*"), app(t, "api server")),
+	} {
+		if got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	// A service may be given up while another server, or another version, has it.
+	if got := verdict(gate.Policy{}, shopOnly, false, web, app(t, "api server"), adminOnly) + verdict(gate.Policy{}, shopOnly, true, web, app(t, "api server")); got != "" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestEventsFlowFromWritersToReaders(t *testing.T) {
+	const was, is = "int32 at", "int64 at"
+	for _, test := range [][2]string{
+		{verdict(gate.Policy{}, app(t, "feed writer", was, is), false, app(t, "mail reader Placed"), app(t, "post reader Shipped"), app(t, "web client")), "risky p.Placed.at [mail]"},
+		{verdict(gate.Policy{}, app(t, "feed writer Shipped", was, is), false, app(t, "mail reader")), ""},
+		{verdict(gate.Policy{}, app(t, "mail reader", was, is), false, app(t, "feed writer")), ""},
+		{verdict(gate.Policy{}, app(t, "mail reader"), false, app(t, "feed writer Line", "int32 cents", "sint32 cents")), "breaking p.Line.cents [feed]"},
+		{verdict(gate.Policy{}, app(t, "feed writer", "Placed", "Made"), false, app(t, "mail reader Placed")), "risky p.Made [mail]"},
+	} {
+		if test[0] != test[1] {
+			t.Errorf("got %q, want %q", test[0], test[1])
+		}
+	}
+}
+
+func TestTheRolloutLooksPastTheFlow(t *testing.T) {
+	for is, want := range map[string]string{"int64 limit": "deploy servers first", "sint32 limit": "no safe order"} {
+		harm := fleet.NewJudge(gate.Policy{}).CanDeploy(app(t, "web client", "int32 limit", is), []fleet.App{app(t, "api server")}, false)
+		f := report.Build(harm.Rulings, 1).GetFindings()[0]
+		if got := report.OrderText(f.GetRollout().GetOrder()); got != want || len(f.GetWitnesses()) == 0 ||
+			slices.ContainsFunc(f.GetWitnesses(), func(w *api.Witness) bool { return w.GetDirection() != api.Direction_DIRECTION_NEW_TO_OLD }) {
+			t.Errorf("%s gives %v", is, f)
+		}
+	}
+}
+
+func TestAffectedGoesByEachApplicationsOwnShape(t *testing.T) {
+	live := []fleet.App{
+		app(t, "api server"), app(t, "web client"), app(t, "pinger client Shop/Ping"),
+		app(t, "ancient client", "optional int32 cents = 1;", "", "optional string note = 3;", ""), app(t, "mail reader Placed"),
+	}
+	current := app(t, "next server", "int32 cents", "int64 cents", "optional string note = 3;", "", "rpc Reset(Empty) returns (Empty);", "", "message Placed { optional int32 at = 1; }", "")
+	affected := fleet.NewJudge(gate.Policy{}).Affected(current.Shape, live)
+	got := fmt.Sprint(names(affected["p.Line.cents"]), names(affected["p.Line.note"]), names(affected["p.Admin.Reset"]), names(affected["p.Placed"]))
+	if want := "[web] [api web] [web ancient] [mail]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestEachShapeIsComparedOnce(t *testing.T) {
+	shapes := []fleet.App{app(t, "a client"), app(t, "b client", "int32 cents", "sint32 cents")}
+	var live []fleet.App
+	for i := range 100 {
+		uses := [][]string{nil, {"p.Shop.Get"}, {"p.Shop.Ping"}}[i%3]
+		live = append(live, fleet.App{Shape: shapes[i%2].Shape, Deployment: &api.Deployment{Application: shapes[0].GetApplication(), Uses: uses}})
+	}
+	judge := fleet.NewJudge(gate.Policy{})
+	harm := judge.CanDeploy(app(t, "api server"), live, false)
+	if judge.Comparisons() != 2 || len(harm.Rulings) != 1 || len(harm.Peers[harm.Rulings[0].Digest]) != 34 {
+		t.Errorf("%d comparisons give %v", judge.Comparisons(), harm.Rulings)
+	}
+}
+
+func TestUsesThatFitNothingOrTwoAreRefused(t *testing.T) {
+	c := testkit.Compile(t, "-- a.proto --\n"+shop+"\n-- b.proto --\n"+strings.Replace(shop, "package p", "package q", 1))
+	for uses, want := range map[string]string{"Shop/Get": "may be p.Shop.Get or q.Shop.Get", "p.Shop/Got": "no rpc or service", "hop/Get": "no rpc", "Order": "no rpc", "": "no rpc"} {
+		if _, err := fleet.ResolveUses(c, api.ApplicationRole_APPLICATION_ROLE_CLIENT, []string{uses}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gives %v, want %q", uses, err, want)
+		}
+	}
+}

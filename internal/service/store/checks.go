@@ -1,0 +1,124 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"slices"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
+)
+
+// Finding is a finding of a check that fails unless it is approved.
+type Finding struct {
+	CheckID, Digest, ID, Rule, Title string
+	Verdict                          api.Verdict
+}
+
+func findingColumns(f *Finding) []any {
+	return []any{&f.CheckID, &f.Digest, &f.ID, &f.Rule, &f.Title, &f.Verdict}
+}
+
+// shortID is how much of a digest every finding ID has.
+const shortID = 8
+
+// approves says that approval a covers finding f of check c: it is open, or
+// was still unused at the revision that the check was judged against.
+const approves = "a.contract = c.contract AND a.line = c.line AND a.digest = f.digest AND (a.used_by = 0 OR a.used_by > c.revision)"
+
+const unapproved = "NOT EXISTS (SELECT 1 FROM approvals a WHERE " + approves + ")"
+
+const checkFields = "id, contract, line, revision, passed, safe_fails, " + provenance
+
+const selectCheck = checkFields + ", (SELECT COUNT(*) FROM findings f WHERE f.check_id = c.id AND " + unapproved + ") FROM checks c "
+
+func checkColumns(c *api.Check) []any {
+	var safeFails bool
+	// Columns are read in order, so the last one can settle the outcome.
+	outcome := scanner[int64](func(count int64) error {
+		switch c.Unapproved = int32(count); {
+		case count > 0:
+			c.Outcome = api.Outcome_OUTCOME_FAILED
+		case safeFails:
+			c.Outcome = api.Outcome_OUTCOME_UNFROZEN
+		default:
+			c.Outcome = api.Outcome_OUTCOME_PASSED
+		}
+		return nil
+	})
+	return slices.Concat([]any{&c.Id, &c.Contract, &c.Line, &c.Revision, &c.PassedWhenRun, &safeFails},
+		provenanceColumns(&c.Counts, &c.Author, &c.Origin, &c.CreateTime), []any{outcome})
+}
+
+// AddCheck gives a check its ID and time, and stores it with its report, which
+// must have no approvals applied.
+func (tx Tx) AddCheck(ctx context.Context, c *api.Check, report *api.Report, findings []Finding) error {
+	data, err := proto.Marshal(report)
+	if err != nil {
+		return err
+	}
+	c.Id, c.CreateTime, c.Origin = strings.ToLower(rand.Text()[:16]), timestamppb.New(tx.now), cmp.Or(c.GetOrigin(), &api.Origin{})
+	safeFails := slices.ContainsFunc(report.GetFindings(), func(f *api.Finding) bool { return f.GetFails() && f.GetVerdict() == api.Verdict_VERDICT_SAFE })
+	values := slices.Concat([]any{c.GetId(), c.GetContract(), c.GetLine(), c.GetRevision(), c.GetPassedWhenRun(), safeFails},
+		tx.provenanceValues(c.GetCounts(), c.GetAuthor(), c.GetOrigin()), []any{compress(data)})
+	if _, err := tx.exec(ctx, "INSERT INTO checks ("+checkFields+", report) VALUES ("+placeholders(1, len(values))+")", values...); err != nil {
+		return err
+	}
+	const rowsAtOnce = 25 // The SQLite driver is quadratic in the number of placeholders.
+	for batch := range slices.Chunk(findings, rowsAtOnce) {
+		var rows []string
+		var args []any
+		for _, f := range batch {
+			row := []any{c.GetId(), f.Digest, f.ID, f.Digest[:shortID], f.Rule, f.Title, int32(f.Verdict)}
+			rows, args = append(rows, "("+placeholders(len(args)+1, len(row))+")"), append(args, row...)
+		}
+		if _, err := tx.exec(ctx, "INSERT INTO findings (check_id, digest, id, short_id, rule, title, verdict) VALUES "+strings.Join(rows, ", "), args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Check returns a check with its outcome under the approvals of now, or ErrNotFound.
+func (r Reader) Check(ctx context.Context, id string) (*api.Check, error) {
+	return one(ctx, r, checkColumns, "SELECT "+selectCheck+"WHERE id = $1", id)
+}
+
+// Checks lists the checks on a line, or on any if it is empty.
+func (r Reader) Checks(ctx context.Context, contract, line string, page Page) ([]*api.Check, string, error) {
+	return newestFirst(ctx, r, page, checkColumns, "SELECT sequence, "+selectCheck+
+		"WHERE sequence < $1 AND contract = $3 AND $4 IN ('', line) ORDER BY sequence DESC LIMIT $2", contract, line)
+}
+
+// Report returns a check's report as AddCheck was given it.
+func (r Reader) Report(ctx context.Context, checkID string) (*api.Report, error) {
+	return one(ctx, r, func(report *api.Report) []any {
+		return []any{scanner[[]byte](func(packed []byte) error {
+			data, err := decompress(packed)
+			if err != nil {
+				return err
+			}
+			return proto.Unmarshal(data, report)
+		})}
+	}, "SELECT report FROM checks WHERE id = $1", checkID)
+}
+
+// FindFindings returns the distinct findings that checks on a line have
+// reported, and whose digest starts with id. Their CheckID is of one such check.
+func (r Reader) FindFindings(ctx context.Context, contract, line, id string) ([]*Finding, error) {
+	found, err := all(ctx, r, findingColumns, `SELECT MAX(f.check_id), f.digest, MAX(f.id), MAX(f.rule), MAX(f.title), MAX(f.verdict)
+		FROM findings f JOIN checks c ON c.id = f.check_id WHERE f.short_id = $3 AND c.contract = $1 AND c.line = $2 GROUP BY f.digest`,
+		contract, line, id[:min(shortID, len(id))])
+	return slices.DeleteFunc(found, func(f *Finding) bool { return !strings.HasPrefix(f.Digest, id) }), err
+}
+
+// PruneChecks deletes up to limit checks older than age.
+// It returns how many checks it deleted.
+func (tx Tx) PruneChecks(ctx context.Context, age time.Duration, limit int) (int64, error) {
+	return tx.exec(ctx, "DELETE FROM checks WHERE sequence IN (SELECT sequence FROM checks WHERE created_at < $1 LIMIT $2)", tx.now.Add(-age).UnixMicro(), limit)
+}
