@@ -7,20 +7,16 @@
 package wirefreeze
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
-	"github.com/wirefreeze/wirefreeze/internal/load"
-	"github.com/wirefreeze/wirefreeze/internal/load/source"
-	"github.com/wirefreeze/wirefreeze/internal/lockfile"
-	"github.com/wirefreeze/wirefreeze/internal/project/config"
+	"github.com/wirefreeze/wirefreeze/internal/project"
 	"github.com/wirefreeze/wirefreeze/internal/report"
-	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
 // Verdict says how badly a change hurts a peer. Worse is greater.
@@ -65,6 +61,8 @@ type Report struct {
 	Passed bool
 	// Findings come worst first.
 	Findings []Finding
+	// Notes say what a reader should know about how the check was made.
+	Notes []string
 
 	message *api.Report
 }
@@ -79,45 +77,36 @@ func (r *Report) String() string {
 // Check compares the sources of the project in dir with its frozen contract,
 // under its wirefreeze.yaml if it has one. By default any difference fails. An
 // error means that nothing could be checked, as when nothing is frozen.
-func Check(ctx context.Context, dir string) (*Report, error) {
-	loader, err := newLoader(dir)
+func Check(ctx context.Context, dir string) (*Report, error) { return check(ctx, dir, "") }
+
+// CheckWithBase is Check as "wirefreeze check --base" makes it. It also judges
+// the sources against the contract that was frozen at the merge base with a git
+// ref, so a branch cannot hide a break by freezing it again.
+func CheckWithBase(ctx context.Context, dir, ref string) (*Report, error) {
+	if ref == "" {
+		// An unset CI variable must not switch the check off.
+		return nil, errors.New("the base is empty: name a branch or a commit")
+	}
+	return check(ctx, dir, ref)
+}
+
+func check(ctx context.Context, dir, baseRef string) (*Report, error) {
+	p, err := openProject(dir)
 	if err != nil {
 		return nil, err
 	}
-	current, err := loader.Load(ctx)
-	if err != nil {
-		return nil, err
-	}
-	folder, err := lockfile.Open(ctx, loader.Disk.Path(loader.Config.Frozen))
-	if err != nil {
-		return nil, err
-	}
-	if !folder.Exists() {
-		return nil, fmt.Errorf("%s: no frozen contract here; create it with: wirefreeze freeze", folder.Path)
-	}
-	policy := loader.Config.Policy
-	policy.FailOn = cmp.Or(policy.FailOn, gate.FailOnAny)
-	return compare(folder.Contract, current, policy), nil
+	return newReport(p.Check(ctx, nil, baseRef))
 }
 
 // Diff compares any two inputs that the command takes: sources, frozen files, a
 // descriptor set, "git:REF" or "grpc://HOST:PORT". The working folder's
 // wirefreeze.yaml applies. By default risky and breaking changes fail.
 func Diff(ctx context.Context, oldInput, newInput string) (*Report, error) {
-	loader, err := newLoader("")
+	p, err := openProject("")
 	if err != nil {
 		return nil, err
 	}
-	before, err := loader.Load(ctx, oldInput)
-	if err != nil {
-		return nil, err
-	}
-	after, err := loader.Load(ctx, newInput)
-	if err != nil {
-		return nil, err
-	}
-	before, after = load.Pair(before, after)
-	return compare(before, after, loader.Config.Policy), nil
+	return newReport(p.Diff(ctx, oldInput, newInput))
 }
 
 // TB is the part of testing.TB that AssertFrozen uses.
@@ -130,28 +119,49 @@ type TB interface {
 // AssertFrozen fails a test unless Check passes in dir. It writes nothing.
 func AssertFrozen(t TB, dir string) {
 	t.Helper()
-	switch r, err := Check(t.Context(), dir); {
+	r, err := Check(t.Context(), dir)
+	assertPassed(t, dir, r, err)
+}
+
+// AssertFrozenWithBase fails a test unless CheckWithBase passes in dir.
+func AssertFrozenWithBase(t TB, dir, ref string) {
+	t.Helper()
+	r, err := CheckWithBase(t.Context(), dir, ref)
+	assertPassed(t, dir, r, err)
+}
+
+func assertPassed(t TB, dir string, r *Report, err error) {
+	t.Helper()
+	const advice = "To record an intended change, run wirefreeze freeze in that folder."
+	switch {
 	case err != nil:
 		t.Errorf("wirefreeze cannot check %s:\n%s", dir, report.Terminal{}.ErrorText(err))
 	case !r.Passed:
-		t.Errorf("the .proto files in %s differ from their frozen contract:\n%s\nTo record an intended change, run wirefreeze freeze in that folder.", dir, r)
+		t.Errorf("the .proto files in %s differ from their frozen contract:\n%s\n%s", dir, r, advice)
 	}
 }
 
-func newLoader(dir string) (*load.Loader, error) {
-	settings, err := config.Read(source.Disk(dir), ".")
-	return &load.Loader{Disk: source.Disk(dir), Config: settings}, err
+func openProject(dir string) (*project.Project, error) {
+	return project.Open(project.Options{Dir: dir, Witnesses: report.DetailedFindings})
 }
 
-func compare(before, after *shape.Contract, policy gate.Policy) *Report {
-	result := compat.Compare(before, after, nil)
-	rulings := policy.Apply(result.Findings)
-	r := &Report{Passed: rulings.Outcome() == gate.Passed, message: report.Build(rulings, report.DetailedFindings)}
-	for i, f := range r.message.GetFindings() {
+func newReport(result *project.Result, err error) (*Report, error) {
+	if err != nil {
+		return nil, err
+	}
+	r := &Report{Passed: result.Outcome() == gate.Passed, Notes: result.Notes, message: result.Report}
+	for i, f := range result.Report.GetFindings() {
 		r.Findings = append(r.Findings, Finding{
-			ID: f.GetId(), Rule: f.GetRule(), Subject: f.GetSubject(), Verdict: Verdict(rulings[i].Verdict), Fails: f.GetFails(),
-			Title: f.GetTitle(), Remedy: f.GetRemedy(), File: f.GetPosition().GetFile(), Line: int(f.GetPosition().GetLine()),
+			ID:      f.GetId(),
+			Rule:    f.GetRule(),
+			Subject: f.GetSubject(),
+			Verdict: Verdict(result.Rulings[i].Verdict),
+			Fails:   f.GetFails(),
+			Title:   f.GetTitle(),
+			Remedy:  f.GetRemedy(),
+			File:    f.GetPosition().GetFile(),
+			Line:    int(f.GetPosition().GetLine()),
 		})
 	}
-	return r
+	return r, nil
 }

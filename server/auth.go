@@ -9,9 +9,9 @@ import (
 
 	"connectrpc.com/connect/v2"
 
+	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1/wirefreezev1connect"
-	"github.com/wirefreeze/wirefreeze/internal/report"
 	"github.com/wirefreeze/wirefreeze/internal/service/store"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
@@ -76,7 +76,7 @@ func (s *service) liveToken(ctx context.Context, secret string) (*api.Token, err
 }
 
 func (c *caller) has(role api.Role) bool {
-	return slices.Index(report.Roles(), c.token.GetRole()) >= slices.Index(report.Roles(), role)
+	return slices.Index(convert.Roles(), c.token.GetRole()) >= slices.Index(convert.Roles(), role)
 }
 
 func (c *caller) sees(contract string) bool {
@@ -93,7 +93,7 @@ func (c *caller) covers(patterns []string) bool {
 func requireRole(ctx context.Context, role api.Role) error {
 	if who := callerOf(ctx); !who.has(role) {
 		return connect.Errorf(connect.CodePermissionDenied, "this needs the role %s, and the token %s has %s",
-			report.RoleName(role), who.token.GetName(), report.RoleName(who.token.GetRole()))
+			convert.RoleName(role), who.token.GetName(), convert.RoleName(who.token.GetRole()))
 	}
 	return nil
 }

@@ -12,8 +12,8 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
 
+	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
-	"github.com/wirefreeze/wirefreeze/internal/report"
 	"github.com/wirefreeze/wirefreeze/internal/testkit/servicekit"
 )
 
@@ -62,7 +62,7 @@ func TestEachCallNeedsItsRoleAndItsContract(t *testing.T) {
 		failed := s.Check(t, "shop", orderBroken)
 		table := accessTable(failed.GetCheck().GetId(), failed.GetReport().GetFindings()[0].GetId())
 		inside, outside := map[api.Role]*connect.Client{}, map[api.Role]*connect.Client{}
-		for _, role := range report.Roles() {
+		for _, role := range convert.Roles() {
 			inside[role] = servicekit.Connect(t, s.URL, s.Token(t, "in-"+role.String(), role, "billing", "sho*"))
 			outside[role] = servicekit.Connect(t, s.URL, s.Token(t, "out-"+role.String(), role, "sho", "shop-*", "Shop"))
 		}
@@ -87,10 +87,10 @@ func TestEachCallNeedsItsRoleAndItsContract(t *testing.T) {
 				for _, secret := range []string{"", "wf_unknown", revoked} {
 					wantCode(t, errorOf(call(servicekit.Connect(t, s.URL, secret))), connect.CodeUnauthenticated, "")
 				}
-				for _, role := range report.Roles() {
-					isBelow := slices.Index(report.Roles(), role) < slices.Index(report.Roles(), need.role)
+				for _, role := range convert.Roles() {
+					isBelow := slices.Index(convert.Roles(), role) < slices.Index(convert.Roles(), need.role)
 					if isBelow {
-						wantCode(t, errorOf(call(inside[role])), connect.CodePermissionDenied, "needs the role "+report.RoleName(need.role))
+						wantCode(t, errorOf(call(inside[role])), connect.CodePermissionDenied, "needs the role "+convert.RoleName(need.role))
 					}
 					if reply, err := call(outside[role]); need.hidden == "" || isBelow {
 						wantCode(t, err, connect.CodePermissionDenied, "")

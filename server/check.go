@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 
+	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
 	"github.com/wirefreeze/wirefreeze/internal/page"
@@ -26,11 +27,14 @@ func (s *service) Check(ctx context.Context, request *api.CheckRequest) (*api.Ch
 	check := &api.Check{Contract: contract.GetName(), Line: line, Revision: head.GetNumber(), Origin: request.GetOrigin()}
 	var r *api.Report
 	err = s.withInput(ctx, request, func(current *shape.Contract) error {
-		j, err := s.judgeOnLine(ctx, contract, line, head, current, gate.Terms{})
+		j, err := s.judgeOnLine(ctx, contract, line, head, gate.Check{Current: current})
 		if err != nil {
 			return err
 		}
-		r = j.report()
+		r, err = j.report(ctx)
+		if err != nil {
+			return err
+		}
 		return s.store.Write(ctx, func(tx store.Tx) error {
 			open, err := tx.ApprovalsAt(ctx, contract.GetName(), line, head.GetNumber())
 			if err != nil {
@@ -42,7 +46,7 @@ func (s *service) Check(ctx context.Context, request *api.CheckRequest) (*api.Ch
 	if err != nil {
 		return nil, err
 	}
-	s.metrics.checks.WithLabelValues(report.OutcomeName(r.GetOutcome())).Inc()
+	s.metrics.checks.WithLabelValues(convert.OutcomeName(r.GetOutcome())).Inc()
 	return &api.CheckResponse{
 		Passed: check.GetPassedWhenRun(), Report: r, ReportUrl: absoluteURL(ctx, page.CheckPath(check.GetId())),
 		Unfrozen: len(r.GetFindings()) > 0, Summary: report.CheckSummary(check), Check: check,
@@ -114,12 +118,12 @@ func (s *service) Compare(ctx context.Context, request *api.CompareRequest) (*ap
 				return err
 			}
 		}
-		j, err := judge(shapes[0], shapes[1], contract.GetPolicy(), gate.Terms{})
+		j, err := decide(ctx, contract, gate.Check{Frozen: shapes[0], Current: shapes[1]})
 		if err != nil {
 			return err
 		}
-		response.Report = j.report()
-		return checkReport(response.GetReport())
+		response.Report, err = j.report(ctx)
+		return err
 	})
 }
 
@@ -150,6 +154,6 @@ func (s *service) GetCheck(ctx context.Context, request *api.GetCheckRequest) (*
 	for _, a := range response.GetApprovals() {
 		approved[a.GetFindingId()] = true
 	}
-	report.Approve(response.GetReport(), approved)
+	applyApprovals(response.GetReport(), approved)
 	return response, nil
 }

@@ -9,8 +9,8 @@ import (
 
 	"connectrpc.com/connect/v2"
 
+	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
-	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/report"
@@ -42,8 +42,8 @@ func (s *service) withCandidate(ctx context.Context, role api.Role, request cand
 	if err := checkApplication(application); err != nil {
 		return err
 	}
-	if !slices.Contains(report.ApplicationRoles(), application.GetRole()) {
-		return invalid("role: choose from %v", report.ApplicationRoles())
+	if !slices.Contains(convert.ApplicationRoles(), application.GetRole()) {
+		return invalid("role: choose from %v", convert.ApplicationRoles())
 	}
 	contract, err := s.contract(ctx, request.GetContract())
 	if err != nil {
@@ -61,7 +61,7 @@ func (s *service) withCandidate(ctx context.Context, role api.Role, request cand
 func (s *service) RecordDeployment(ctx context.Context, request *api.RecordDeploymentRequest) (*api.RecordDeploymentResponse, error) {
 	response := &api.RecordDeploymentResponse{}
 	return response, s.withCandidate(ctx, api.Role_ROLE_DEPLOY, request, func(_ *api.Contract, app fleet.App) error {
-		d, texts := app.Deployment, lockfile.Format(compat.Bare(app.Shape))
+		d, texts := app.Deployment, lockfile.Format(app.Shape.WithoutReservations())
 		response.Deployment, d.Author = d, callerOf(ctx).token.GetName()
 		return s.withRecords(ctx, d.GetContract(), d.GetApplication(), func(tx store.Tx, earlier []*api.Deployment) (err error) {
 			if d.Digest, err = tx.PutTexts(ctx, texts); err != nil {
@@ -165,7 +165,7 @@ func newFleetJudge(policy gate.Policy, heads []lineHead) *fleet.Judge {
 
 // liveWithJudge is liveApps with a judge for them.
 func (s *service) liveWithJudge(ctx context.Context, contract *api.Contract, environment string) ([]fleet.App, *fleet.Judge, error) {
-	policy, err := report.ReadPolicy(contract.GetPolicy())
+	policy, err := convert.ReadPolicy(contract.GetPolicy())
 	if err != nil {
 		return nil, nil, err
 	}
@@ -195,11 +195,17 @@ func (s *service) CanDeploy(ctx context.Context, request *api.CanDeployRequest) 
 		if err != nil {
 			return err
 		}
-		harm := judge.CanDeploy(candidate, live, request.GetKeep())
+		harm, err := judge.CanDeploy(ctx, candidate, live, request.GetKeep())
+		if err != nil {
+			return err
+		}
 		if err := checkFindings(len(harm.Rulings)); err != nil {
 			return err
 		}
-		response.Report = report.Build(harm.Rulings, report.MaxWitnessed)
+		response.Report, err = report.Build(ctx, harm.Rulings, report.MaxWitnessed)
+		if err != nil {
+			return err
+		}
 		for i, f := range response.GetReport().GetFindings() {
 			f.Affected = report.Affected(harm.Peers[harm.Rulings[i].Digest])
 		}
@@ -219,7 +225,7 @@ func deploySummary(candidate fleet.App, met int, r *api.CanDeployResponse) strin
 	if !r.GetPassed() {
 		answer = "No: %s cannot deploy"
 	}
-	peers := report.Plural(int(r.GetPeers()), "live "+report.ApplicationRoleName(fleet.Opposite(candidate.Role())))
+	peers := report.Plural(int(r.GetPeers()), "live "+convert.ApplicationRoleName(fleet.Opposite(candidate.Role())))
 	if met == 0 && findings == 0 && r.GetPeers() > 0 {
 		peers += ", none of which uses anything that it does"
 	}

@@ -7,6 +7,7 @@ import (
 
 	"connectrpc.com/connect/v2"
 
+	"github.com/wirefreeze/wirefreeze/internal/gate"
 	"github.com/wirefreeze/wirefreeze/internal/service/sandbox"
 	"github.com/wirefreeze/wirefreeze/internal/service/store"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
@@ -40,10 +41,13 @@ func publicError(err error) *connect.Error {
 	_, badUpload := errors.AsType[sandbox.Fault](err)
 	_, badText := errors.AsType[*shape.Error](err)
 	_, tooMuch := errors.AsType[sandbox.Exhausted](err)
+	_, refused := errors.AsType[gate.Refusal](err)
 	text := strings.ToValidUTF8(err.Error(), "\uFFFD")
 	switch {
 	case badUpload, badText, errors.Is(err, store.ErrBadText), errors.Is(err, store.ErrBadPageToken):
 		return connect.NewError(connect.CodeInvalidArgument, text)
+	case refused:
+		return connect.NewError(connect.CodeFailedPrecondition, text)
 	case tooMuch:
 		return connect.NewError(connect.CodeResourceExhausted, text)
 	case errors.Is(err, context.Canceled):

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
-	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/service/fleet"
@@ -29,7 +28,7 @@ func BenchmarkCanDeploy(b *testing.B) {
 	var crowd []fleet.App
 	for revision := range revisions {
 		version := strings.Replace(text, line, fmt.Sprintf("%sfield Payload %d added%[2]d bool\n", line, 100+revision), 1)
-		c := compat.Bare(succeeds(lockfile.Parse("revision", version))(b))
+		c := succeeds(lockfile.Parse("revision", version))(b).WithoutReservations()
 		for i := range 20 {
 			request := &api.RecordDeploymentRequest{Contract: "temporal", FrozenText: version}
 			for j := range min(i, 10) { // The first uses all.
@@ -60,7 +59,7 @@ func BenchmarkCanDeploy(b *testing.B) {
 		sparse, crowded = append(sparse, ask("sparse", revisions)), append(crowded, ask("crowded", 1000))
 	}
 	judge := fleet.NewJudge(gate.Policy{})
-	judge.CanDeploy(fleet.App{Deployment: &api.Deployment{Application: inProd("api", asServer, "")}, Shape: succeeds(lockfile.Parse("candidate", candidate))(b)}, crowd, false)
+	succeeds(judge.CanDeploy(b.Context(), fleet.App{Deployment: &api.Deployment{Application: inProd("api", asServer, "")}, Shape: succeeds(lockfile.Parse("candidate", candidate))(b)}, crowd, false))(b)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(judge.Comparisons()), "comparisons")
 	b.ReportMetric(percentile(sparse, 50), "50-apps-ms")

@@ -78,51 +78,53 @@ func (f *freeze) run(ctx context.Context) error {
 		return f.append(ctx, f.current, 0)
 	}
 
-	// As in a local freeze, fail-on has no say: every break is recorded with its reason.
-	j, err := f.judgeOnLine(ctx, contract, f.line, base, f.current, gate.Terms{FailOn: gate.FailOnRisky})
-	if err != nil {
-		return err
-	}
 	open, err := f.tx.OpenApprovals(ctx, name, f.line)
 	if err != nil {
 		return err
 	}
-	for _, finding := range j.needsApproval() {
-		if open[finding.Digest] == nil {
-			f.refused = &api.Check{Contract: name, Line: f.line, Revision: base.GetNumber(), Origin: f.request.GetOrigin()}
-			f.response.Report = j.report()
-			return j.keep(ctx, f.tx, f.refused, f.response.GetReport(), open)
-		}
-	}
-
-	var used []string
-	accepted := j.rulings.Accept(func(finding *compat.Finding) (string, bool) {
-		approval := open[finding.Digest]
-		if approval != nil {
-			used = append(used, finding.Digest)
-		}
-		return fmt.Sprintf("%s (approved by %s)", approval.GetReason(), approval.GetApprover()), approval != nil
-	})
-	f.response.Report = j.report()
-	if err := checkReport(f.response.GetReport()); err != nil {
+	check := gate.Check{Purpose: gate.Freezing, Current: f.current, Accept: byApproval(open)}
+	j, err := f.judgeOnLine(ctx, contract, f.line, base, check)
+	if err != nil {
 		return err
 	}
-	if len(j.rulings) == 0 {
+	if j.Outcome() != gate.Passed {
+		f.refused = &api.Check{Contract: name, Line: f.line, Revision: base.GetNumber(), Origin: f.request.GetOrigin()}
+		j.Rulings = j.Rulings.Unaccepted()
+	}
+	f.response.Report, err = j.report(ctx)
+	if err != nil {
+		return err
+	}
+	if f.refused != nil {
+		return j.keep(ctx, f.tx, f.refused, f.response.GetReport(), open)
+	}
+	if j.UpToDate() {
 		if f.response.Revision = base; !isNewLine {
 			return nil
 		}
 		return errors.Join(f.tx.MoveLine(ctx, name, f.line, base.GetNumber(), base.GetNumber()),
 			f.audit(ctx, "started line %s at revision %d", f.line, base.GetNumber()))
 	}
-	if err := f.append(ctx, j.result.Next(accepted), base.GetNumber()); err != nil {
+	if err := f.append(ctx, j.Next(), base.GetNumber()); err != nil {
 		return err
 	}
-	for _, digest := range used {
-		if err := f.tx.UseApproval(ctx, f.response.GetRevision(), digest); err != nil {
+	for _, r := range j.Rulings {
+		if !r.Accepted || open[r.Digest] == nil {
+			continue
+		}
+		if err := f.tx.UseApproval(ctx, f.response.GetRevision(), r.Digest); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// byApproval accepts the findings that have an open approval.
+func byApproval(open map[string]*api.Approval) gate.Acceptor {
+	return func(f *compat.Finding) (string, bool) {
+		approval := open[f.Digest]
+		return fmt.Sprintf("%s (approved by %s)", approval.GetReason(), approval.GetApprover()), approval != nil
+	}
 }
 
 // base returns the revision to judge against, or nil for a contract's first.

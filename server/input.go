@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/gate"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/plumbing/textfile"
 	"github.com/wirefreeze/wirefreeze/internal/service/sandbox"
@@ -56,6 +57,9 @@ func (s *service) withInputs(ctx context.Context, inputs []input, use func([]*sh
 		if c.Empty() {
 			return invalid("no definitions: the input has no message, enum or rpc")
 		}
+		if err := gate.RequireKnownFamilies(c); err != nil {
+			return err
+		}
 		c.Accepted, shapes[i] = nil, c
 	}
 	return use(shapes)
@@ -77,7 +81,7 @@ func (s *service) frozenText(ctx context.Context, in input) (string, error) {
 	case in.GetFrozenText() != "":
 		return textfile.Decode([]byte(in.GetFrozenText())), nil
 	}
-	external, err := shape.ParsePatterns(in.GetExternal())
+	external, err := shape.ParsePatterns(in.GetExternal()...)
 	if err != nil {
 		return "", invalid("external: %v", err)
 	}

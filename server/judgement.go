@@ -4,22 +4,18 @@ import (
 	"context"
 	"slices"
 
+	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
-	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
 	"github.com/wirefreeze/wirefreeze/internal/report"
 	"github.com/wirefreeze/wirefreeze/internal/service/store"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
-// judgement is a comparison under a policy, before any approval.
+// judgement is the gate's decision on a line, with the applications that it concerns.
 type judgement struct {
-	policy  gate.Policy
-	result  *compat.Result
-	rulings gate.Rulings
-	// siblingOf has the other line of each finding that is about one.
-	siblingOf map[*compat.Finding]string
-	// affected is nil unless live applications were looked for.
+	*gate.Decision
+	// affected is by a finding's subject. It is nil unless some finding is harmful.
 	affected map[shape.Name][]*api.Deployment
 }
 
@@ -30,41 +26,47 @@ func checkFindings(count int) error {
 	return nil
 }
 
-// judge holds every package to forced, as far as that is set.
-func judge(before, after *shape.Contract, message *api.Policy, forced gate.Terms) (*judgement, error) {
-	policy, err := report.ReadPolicy(message)
+// decide is gate.Decide under a contract's policy and the service's limits.
+func decide(ctx context.Context, contract *api.Contract, check gate.Check) (*judgement, error) {
+	var err error
+	check.Policy, err = convert.ReadPolicy(contract.GetPolicy())
 	if err != nil {
 		return nil, err
 	}
-	j := &judgement{policy: policy.Forcing(forced), result: compat.Compare(before, after, nil), siblingOf: map[*compat.Finding]string{}}
-	j.rulings = j.policy.Apply(j.result.Findings)
-	return j, checkFindings(len(j.rulings))
+	decision, err := gate.Decide(ctx, check)
+	if err != nil {
+		return nil, err
+	}
+	return &judgement{Decision: decision}, checkFindings(len(decision.Rulings))
 }
 
-// judgeOnLine judges an input against a line's head and the other lines, and
-// finds the live applications that it would hurt.
-func (s *service) judgeOnLine(ctx context.Context, contract *api.Contract, line string, head *api.Revision, current *shape.Contract, forced gate.Terms) (*judgement, error) {
-	frozen, err := s.shapeOf(ctx, head.GetDigest())
+// judgeOnLine completes a check with a line's head and the other lines, decides
+// it, and finds the live applications that the change would hurt.
+func (s *service) judgeOnLine(ctx context.Context, contract *api.Contract, line string, head *api.Revision, check gate.Check) (*judgement, error) {
+	var err error
+	check.Frozen, err = s.shapeOf(ctx, head.GetDigest())
 	if err != nil {
 		return nil, err
-	}
-	j, err := judge(frozen, current, contract.GetPolicy(), forced)
-	if err != nil || len(j.rulings) == 0 {
-		return j, err
 	}
 	heads, err := s.heads(ctx, contract.GetName())
 	if err != nil {
 		return nil, err
 	}
-	j.addConflicts(slices.DeleteFunc(slices.Clone(heads), func(other lineHead) bool { return other.Line == line || other.Digest == head.GetDigest() }))
-	if j.rulings[0].Verdict != compat.Safe {
-		live, err := s.liveApps(ctx, contract.GetName(), "")
-		if err != nil {
-			return nil, err
+	for _, other := range heads {
+		if other.Line != line && other.Digest != head.GetDigest() {
+			check.Siblings = append(check.Siblings, gate.Sibling{Name: other.Line, Contract: other.shape})
 		}
-		j.affected = newFleetJudge(j.policy, heads).Affected(current, live)
 	}
-	return j, checkFindings(len(j.rulings))
+	j, err := decide(ctx, contract, check)
+	if err != nil || !slices.ContainsFunc(j.Rulings, gate.Ruling.Harmful) {
+		return j, err
+	}
+	live, fleetJudge, err := s.liveWithJudge(ctx, contract, "")
+	if err != nil {
+		return nil, err
+	}
+	j.affected, err = fleetJudge.Affected(ctx, check.Current, live)
+	return j, err
 }
 
 type lineHead struct {
@@ -73,86 +75,78 @@ type lineHead struct {
 }
 
 // heads returns one line for each shape that is at the head of any.
-func (s *service) heads(ctx context.Context, contract string) (heads []lineHead, err error) {
+func (s *service) heads(ctx context.Context, contract string) ([]lineHead, error) {
 	lines, err := s.store.Heads(ctx, contract)
+	if err != nil {
+		return nil, err
+	}
+	var heads []lineHead
 	seen := map[string]bool{}
-	for i := 0; i < len(lines) && err == nil; i++ {
-		if head := (lineHead{LineHead: lines[i]}); !seen[head.Digest] {
-			head.shape, err = s.shapeOf(ctx, head.Digest)
-			heads, seen[head.Digest] = append(heads, head), true
+	for _, line := range lines {
+		if seen[line.Digest] {
+			continue
 		}
+		seen[line.Digest] = true
+		c, err := s.shapeOf(ctx, line.Digest)
+		if err != nil {
+			return nil, err
+		}
+		heads = append(heads, lineHead{line, c})
 	}
-	return heads, err
+	return heads, nil
 }
 
-// addConflicts passes over a difference that was accepted on any line, in
-// either direction: it is the same break, already weighed.
-func (j *judgement) addConflicts(siblings []lineHead) {
-	accepted := slices.Clone(j.result.Old.Accepted)
-	for _, s := range siblings {
-		accepted = append(accepted, s.shape.Accepted...)
+func (j *judgement) report(ctx context.Context) (*api.Report, error) {
+	r, err := report.OfDecision(ctx, j.Decision, report.MaxWitnessed)
+	if err != nil {
+		return nil, err
 	}
-	var reversed []shape.Acceptance
-	for _, a := range accepted {
-		if a.Before, a.After = a.After, a.Before; a.Before != "" && a.After != "" {
-			reversed = append(reversed, a)
+	for i, ruling := range j.Rulings {
+		if j.affected != nil && ruling.Harmful() {
+			r.Findings[i].Affected = report.Affected(j.affected[ruling.Subject])
 		}
 	}
-	covers, reported := []compat.Cover{compat.NewCover(accepted), compat.NewCover(reversed)}, map[string]bool{}
-	for _, r := range j.rulings {
-		reported[r.Digest] = true
-	}
-	for _, s := range siblings {
-		for _, r := range j.policy.Apply(compat.Conflicts(s.shape, j.result.Old, j.result.New)) {
-			isAccepted := slices.ContainsFunc(covers, func(c compat.Cover) bool { _, ok := c.Reason(r.Finding); return ok })
-			if r.Verdict != compat.Safe && !reported[r.Digest] && !isAccepted {
-				r.Title += ", compared with the line " + s.Line
-				reported[r.Digest], j.siblingOf[r.Finding], j.rulings = true, s.Line, append(j.rulings, r)
-			}
-		}
-	}
-	j.rulings.Sort()
+	return r, checkReport(r)
 }
 
-func (j *judgement) report() *api.Report {
-	r := report.Build(j.rulings, report.MaxWitnessed)
-	for i, f := range r.GetFindings() {
-		ruling := j.rulings[i]
-		if f.SiblingLine = j.siblingOf[ruling.Finding]; j.affected != nil && ruling.Verdict != compat.Safe {
-			f.Affected = report.Affected(j.affected[ruling.Subject])
-		}
-	}
-	return r
-}
-
-// needsApproval returns the findings that fail unless somebody approves them.
-func (j *judgement) needsApproval() (findings []store.Finding) {
-	for _, r := range j.rulings {
-		if r.Fails && r.Verdict != compat.Safe {
-			findings = append(findings, store.Finding{
-				Digest: r.Digest, ID: r.ID, Rule: string(r.Rule), Title: string(r.Subject) + " " + r.Title, Verdict: report.VerdictMessage(r.Verdict),
-			})
-		}
-	}
-	return findings
-}
-
-// keep stores a judgement as a check, and then applies the open approvals to
-// the check and its report.
+// keep stores a judgement that has no approvals applied as a check. It then
+// applies the open approvals to the check and to its report.
 func (j *judgement) keep(ctx context.Context, tx store.Tx, check *api.Check, r *api.Report, open map[string]*api.Approval) error {
-	if err := checkReport(r); err != nil {
+	var findings []store.Finding
+	approved := map[string]bool{}
+	for _, ruling := range j.Rulings.Where(gate.Ruling.NeedsAcceptance) {
+		findings = append(findings, store.Finding{
+			Digest:  ruling.Digest,
+			ID:      ruling.ID,
+			Rule:    string(ruling.Rule),
+			Title:   string(ruling.Subject) + " " + ruling.Title,
+			Verdict: convert.Verdict(ruling.Verdict),
+		})
+		if open[ruling.Digest] != nil {
+			approved[ruling.ID] = true
+		}
+	}
+	check.Author = callerOf(ctx).token.GetName()
+	check.Counts = r.GetCounts()
+	check.Unapproved = int32(len(findings) - len(approved))
+	failures := gate.Failures{Harmful: check.GetUnapproved() > 0, Safe: convert.Failures(r).Safe}
+	check.Outcome = convert.Outcome(failures.Outcome())
+	check.PassedWhenRun = failures.Outcome() == gate.Passed
+	if err := tx.AddCheck(ctx, check, r, findings); err != nil {
 		return err
 	}
-	findings, approved := j.needsApproval(), map[string]bool{}
-	for _, f := range findings {
-		if open[f.Digest] != nil {
-			approved[f.ID] = true
+	applyApprovals(r, approved)
+	return nil
+}
+
+// applyApprovals marks the findings with the given IDs as accepted, in a report
+// that was made without them.
+func applyApprovals(r *api.Report, approved map[string]bool) {
+	for _, f := range r.GetFindings() {
+		if approved[f.GetId()] {
+			f.Accepted = true
+			f.Fails = false
 		}
 	}
-	check.Author, check.Counts = callerOf(ctx).token.GetName(), r.GetCounts()
-	check.Unapproved, check.Outcome = int32(len(findings)-len(approved)), report.OutcomeWith(r, approved)
-	check.PassedWhenRun = check.GetOutcome() == api.Outcome_OUTCOME_PASSED
-	err := tx.AddCheck(ctx, check, r, findings)
-	report.Approve(r, approved)
-	return err
+	r.Outcome = convert.Outcome(convert.Failures(r).Outcome())
 }

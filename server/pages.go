@@ -9,9 +9,9 @@ import (
 
 	"connectrpc.com/connect/v2"
 
+	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/page"
-	"github.com/wirefreeze/wirefreeze/internal/report"
 )
 
 // visit is one request for a page.
@@ -121,7 +121,7 @@ func (v *visit) showProblem(err *connect.Error) error {
 }
 
 func (v *visit) show(body page.Body) error {
-	viewer := page.Viewer{Name: v.token.GetName(), Role: report.RoleName(v.token.GetRole()), FormToken: v.formToken()}
+	viewer := page.Viewer{Name: v.token.GetName(), Role: convert.RoleName(v.token.GetRole()), FormToken: v.formToken()}
 	if v.r.URL.Path != "/signin" {
 		viewer.Here = v.here()
 	}

@@ -21,7 +21,7 @@ func (v *visit) fleet(contract *api.Contract, head *api.Revision) (page.Fleet, e
 	if err != nil {
 		return page.Fleet{}, err
 	}
-	return page.NewFleet(v.at(), live, frozen, judge), nil
+	return page.NewFleet(v.r.Context(), v.at(), live, frozen, judge)
 }
 
 func (v *visit) meeting() error {
@@ -41,12 +41,20 @@ func (v *visit) meeting() error {
 	if client < 0 || server < 0 || live[server].Role() != fleet.Opposite(live[client].Role()) {
 		return connect.NewError(connect.CodeNotFound, "these two applications are not both live any more; the contract's page has those that are")
 	}
-	rulings := judge.Rule(judge.Between(live[server], live[client]).Findings)
+	exchange, err := judge.Between(v.r.Context(), live[server], live[client])
+	if err != nil {
+		return err
+	}
+	rulings := judge.Rule(exchange.Findings)
 	if err := checkFindings(len(rulings)); err != nil {
+		return err
+	}
+	r, err := report.Build(v.r.Context(), rulings, report.MaxWitnessed)
+	if err != nil {
 		return err
 	}
 	return v.show(page.Meeting{
 		Contract: contract.GetName(), Client: live[client].GetApplication(), Server: live[server].GetApplication(),
-		Report: report.Build(rulings, report.MaxWitnessed), At: at,
+		Report: r, At: at,
 	})
 }

@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
-	"github.com/wirefreeze/wirefreeze/internal/report"
 	"github.com/wirefreeze/wirefreeze/internal/service/store"
 )
 
@@ -68,11 +68,11 @@ func (s *service) SetPolicy(ctx context.Context, request *api.SetPolicyRequest) 
 	if err := authorize(ctx, api.Role_ROLE_ADMIN, name); err != nil {
 		return nil, err
 	}
-	policy, err := report.ReadPolicy(request.GetPolicy())
+	policy, err := convert.ReadPolicy(request.GetPolicy())
 	if err != nil {
 		return nil, invalid("policy: %v", err)
 	}
-	message := report.PolicyMessage(policy)
+	message := convert.Policy(policy)
 	return &api.SetPolicyResponse{Policy: message}, s.store.Write(ctx, func(tx store.Tx) error {
 		if err := tx.SetPolicy(ctx, name, message); err != nil {
 			return noContract(err, name)

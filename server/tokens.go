@@ -10,8 +10,8 @@ import (
 
 	"connectrpc.com/connect/v2"
 
+	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
-	"github.com/wirefreeze/wirefreeze/internal/report"
 	"github.com/wirefreeze/wirefreeze/internal/service/store"
 )
 
@@ -37,8 +37,8 @@ func (s *service) CreateToken(ctx context.Context, request *api.CreateTokenReque
 		return nil, err
 	}
 	switch {
-	case !slices.Contains(report.Roles(), request.GetRole()):
-		return nil, invalid("role: choose from %v", report.Roles())
+	case !slices.Contains(convert.Roles(), request.GetRole()):
+		return nil, invalid("role: choose from %v", convert.Roles())
 	case len(patterns) == 0 || len(patterns) > maxPatterns || slices.ContainsFunc(patterns, func(p string) bool { return !contractPattern.MatchString(p) }):
 		return nil, invalid(`contracts: give from 1 to %d names, in which * matches anything, such as "shop", "shop-*" or "*"`, maxPatterns)
 	}
@@ -59,7 +59,7 @@ func addToken(ctx context.Context, tx store.Tx, token *api.Token, secret string)
 		return err
 	}
 	return audit(ctx, tx, api.Action_ACTION_CREATE_TOKEN, "", "created the token %s with the role %s for %s",
-		token.GetName(), report.RoleName(token.GetRole()), strings.Join(token.GetContracts(), ", "))
+		token.GetName(), convert.RoleName(token.GetRole()), strings.Join(token.GetContracts(), ", "))
 }
 
 func (s *service) RevokeToken(ctx context.Context, request *api.RevokeTokenRequest) (*api.RevokeTokenResponse, error) {

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/gate"
+	"github.com/wirefreeze/wirefreeze/internal/project"
 )
 
 // freezeLine returns the freeze command that sees what this command saw.
@@ -35,31 +36,31 @@ func (f *flags) freezeLine(inputs []string) []string {
 	if f.frozen != "" {
 		words = append(words, "--frozen", f.frozen)
 	}
-	if f.base != nil {
-		words = append(words, "--base", *f.base)
+	if f.base != "" {
+		words = append(words, "--base", f.base)
 	}
 	return words
 }
 
-// freezeAdvice gives the command that records the changes.
-func freezeAdvice(command []string, findings []*api.Finding) []string {
-	const mostListed = 20
-	var accept []string
-	for _, f := range findings {
-		if f.GetVerdict() != api.Verdict_VERDICT_SAFE && !f.GetAccepted() {
-			accept = append(accept, "--accept", f.GetId())
-		}
-	}
+// mostIDsListed is how many findings a suggested command names one by one.
+const mostIDsListed = 20
+
+func commandAdvice(intro string, command []string) []string {
+	return []string{intro, "  " + shellLine(command)}
+}
+
+// acceptAdvice gives the freeze command that accepts some findings.
+func acceptAdvice(command []string, findings gate.Rulings) []string {
 	intro := "If these changes are intended, record them with a reason:"
-	switch count := len(accept) / 2; {
-	case len(findings) == 0:
-		return nil
-	case count == 0:
-		return []string{"What is not frozen is not protected. Record it with:", "  " + shellLine(command)}
-	case count == 1:
+	if len(findings) == 1 {
 		intro = "If this change is intended, record it with a reason:"
-	case count > mostListed:
-		accept = []string{"--accept", "all"}
+	}
+	accept := []string{"--accept", project.AcceptAll}
+	if len(findings) <= mostIDsListed {
+		accept = nil
+		for _, f := range findings {
+			accept = append(accept, "--accept", f.ID)
+		}
 	}
 	return []string{intro, "  " + shellLine(slices.Concat(command, accept)) + ` --reason "WHY"`}
 }

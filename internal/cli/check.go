@@ -1,22 +1,16 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"sync"
+	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
 	"github.com/wirefreeze/wirefreeze/internal/load"
-	"github.com/wirefreeze/wirefreeze/internal/load/source"
-	"github.com/wirefreeze/wirefreeze/internal/lockfile"
+	"github.com/wirefreeze/wirefreeze/internal/project"
 	"github.com/wirefreeze/wirefreeze/internal/report"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -36,11 +30,13 @@ buf.yaml, else the .proto files under the current folder.
 With --server and --contract, the service judges them against its own contract and
 policy. There, safe changes pass by default.`,
 		RunE: func(cmd *cobra.Command, inputs []string) error {
-			if remotely, err := f.remote.chosen(cmd); err != nil {
+			remotely, err := f.remote.chosen(cmd)
+			switch {
+			case err != nil:
 				return err
-			} else if remotely {
+			case remotely:
 				return a.checkRemotely(cmd.Context(), &f, inputs)
-			} else if watching {
+			case watching:
 				return a.watch(cmd.Context(), &f, inputs)
 			}
 			return a.check(cmd.Context(), &f, inputs)
@@ -61,67 +57,44 @@ func (a *app) check(ctx context.Context, f *flags, inputs []string) error {
 	if err != nil {
 		return err
 	}
-	// Each side has steps that only one processor can do, so the two overlap.
-	openFolder := sync.OnceValues(func() (*lockfile.Folder, error) { return lockfile.Open(ctx, p.Config.Frozen) })
-	go func() { _, _ = openFolder() }()
-	current, err := p.loadCurrent(ctx, inputs)
+	result, err := p.Check(ctx, inputs, f.base)
 	if err != nil {
-		return err
+		return f.withFreezeCommand(err, inputs)
 	}
-	folder, err := openFolder()
-	if err != nil {
-		return err
-	}
-	base, err := p.base(ctx)
-	if err != nil {
-		return err
-	}
-	if !folder.Exists() && (base == nil || base.Empty()) {
-		return f.noContract(p.Config.Frozen, inputs)
-	}
-	p.Config.Policy.FailOn = cmp.Or(p.Config.Policy.FailOn, gate.FailOnAny)
-	if base != nil {
-		return a.checkWithBase(p, inputs, base, folder, current)
-	}
-	current = load.Beside(current, folder.Contract)
-	scope, err := f.scope(folder.Contract, current)
-	if err != nil {
-		return err
-	}
-	result := compat.Compare(folder.Contract, current, scope)
-	r := report.Build(p.Config.Policy.Apply(result.Findings), f.witnessLimit())
-	text := report.Text{Advice: freezeAdvice(f.freezeLine(inputs), r.GetFindings())}
-	if len(r.GetFindings()) == 0 {
-		text.Summary = "Passed: " + matches(inputs) + " the frozen contract (" + report.Census(current, scope) + ")."
-	}
-	return a.conclude(f, r, text)
+	return a.conclude(f, result.Report, f.checkEnding(result, inputs))
 }
 
-func matches(inputs []string) string {
+// checkEnding returns the advice and the summary of a check.
+func (f *flags) checkEnding(result *project.Result, inputs []string) report.Text {
+	isOpen := func(r gate.Ruling) bool { return !r.Accepted }
+	command := f.freezeLine(inputs)
+	switch {
+	case len(result.Rulings) == 0:
+		return report.Text{Summary: f.matchSummary(result, inputs)}
+	case !slices.ContainsFunc(result.Rulings, isOpen):
+		counts := report.CountsText(result.Report.GetCounts())
+		return report.Text{Summary: "Passed: " + counts + " since " + f.base + ", accepted."}
+	case len(result.ToAccept) > 0:
+		return report.Text{Advice: acceptAdvice(command, result.ToAccept)}
+	case result.Base != nil:
+		const intro = "Nothing that was merged is broken. Bring the frozen files up to date with:"
+		return report.Text{Advice: commandAdvice(intro, command)}
+	}
+	return report.Text{Advice: commandAdvice("What is not frozen is not protected. Record it with:", command)}
+}
+
+// matchSummary is the summary of a check without findings. It says what was covered.
+func (f *flags) matchSummary(result *project.Result, inputs []string) string {
+	passed := "Passed: the sources match the frozen contract"
 	if len(inputs) == 1 && load.IsRemote(inputs[0]) {
-		return inputs[0] + " matches"
+		passed = "Passed: " + inputs[0] + " matches the frozen contract"
 	}
-	return "the sources match"
-}
-
-func (f *flags) noContract(frozen string, inputs []string) error {
-	if dir, ok := projectAbove(frozen); ok {
-		return fmt.Errorf("%s: no frozen contract here, but %s has one; run wirefreeze in that folder", frozen, dir)
+	census := report.Census(result.Current, shape.Scope(f.packages))
+	switch {
+	case result.Base == nil:
+		return passed + " (" + census + ")."
+	case result.Base.Contract.Empty():
+		return passed + ", and " + f.base + " has none yet."
 	}
-	return fmt.Errorf("%s: no frozen contract here; create it with: %s", frozen, shellLine(f.freezeLine(inputs)))
-}
-
-// projectAbove returns the nearest folder above the working one, and in the
-// same repository, that has a frozen contract.
-func projectAbove(frozen string) (string, bool) {
-	for dir := source.Disk("").Identity("."); dir != filepath.Dir(dir); {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			break
-		}
-		dir = filepath.Dir(dir)
-		if files, _ := fs.Glob(os.DirFS(filepath.Join(dir, frozen)), "*"+lockfile.Extension); len(files) > 0 {
-			return dir, true
-		}
-	}
-	return "", false
+	return passed + ", and no break since " + f.base + " is hidden (" + census + ")."
 }

@@ -6,11 +6,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wirefreeze/wirefreeze/internal/api/client"
+	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/load"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/report"
-	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
 // candidate holds the flags that describe an application and what it runs.
@@ -27,7 +27,7 @@ func (c *candidate) forApplication(cmd *cobra.Command) {
 	set.StringVar(&c.application.Environment, "env", "", "the environment's `NAME`, such as prod")
 	set.StringVar(&c.application.Name, "app", "", "the application's `NAME`")
 	set.StringVar(&c.application.Version, "version", "", "the application's `VERSION`")
-	choiceFlag(cmd, "role", "what the application does with the contract", &c.application.Role, report.ApplicationRoles(), report.ApplicationRoleName)
+	choiceFlag(cmd, "role", "what the application does with the contract", &c.application.Role, convert.ApplicationRoles(), convert.ApplicationRoleName)
 	_, _ = cmd.MarkFlagRequired("env"), cmd.MarkFlagRequired("app")
 }
 
@@ -48,11 +48,11 @@ func (a *app) uploadCandidate(ctx context.Context, c *candidate, inputs []string
 	if err != nil {
 		return nil, "", err
 	}
-	current, err := p.load(ctx, inputs...)
+	current, err := p.Load(ctx, inputs...)
 	if err != nil {
 		return nil, "", err
 	}
-	return service, lockfile.FormatLocated(load.Beside(current, shape.NewContract())), nil
+	return service, lockfile.FormatLocated(load.Standalone(current)), nil
 }
 
 func (a *app) deployedCommand() *cobra.Command {

@@ -5,9 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
-	"github.com/wirefreeze/wirefreeze/internal/load"
 	"github.com/wirefreeze/wirefreeze/internal/report"
 )
 
@@ -41,19 +39,9 @@ func (a *app) diff(ctx context.Context, f *flags, oldInput, newInput string) err
 	if err != nil {
 		return err
 	}
-	before, err := p.load(ctx, oldInput)
+	result, err := p.Diff(ctx, oldInput, newInput)
 	if err != nil {
 		return err
 	}
-	after, err := p.load(ctx, newInput)
-	if err != nil {
-		return err
-	}
-	before, after = load.Pair(before, after)
-	scope, err := f.scope(before, after)
-	if err != nil {
-		return err
-	}
-	result := compat.Compare(before, after, scope)
-	return a.conclude(f, report.Build(p.Config.Policy.Apply(result.Findings), f.witnessLimit()), report.Text{})
+	return a.conclude(f, result.Report, report.Text{})
 }

@@ -10,8 +10,6 @@ import (
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
-	"github.com/wirefreeze/wirefreeze/internal/load/source"
-	"github.com/wirefreeze/wirefreeze/internal/project/config"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
@@ -23,9 +21,8 @@ type flags struct {
 	terms            gate.Terms
 	frozen           string
 	headers          []string
-	// base is nil without --base.
-	base    *string
-	noCache bool
+	base             string
+	noCache          bool
 	output
 	remote remote
 }
@@ -42,14 +39,9 @@ func (f parsedFlag) String() string        { return "" }
 
 func patternFlag(into *shape.Patterns) parsedFlag {
 	return parsedFlag{"PATTERN", func(list string) error {
-		for text := range strings.SplitSeq(list, ",") {
-			pattern := shape.Pattern(strings.TrimSpace(text))
-			if err := pattern.Validate(); err != nil {
-				return err
-			}
-			*into = append(*into, pattern)
-		}
-		return nil
+		patterns, err := shape.ParsePatterns(list)
+		*into = append(*into, patterns...)
+		return err
 	}}
 }
 
@@ -112,7 +104,8 @@ func (f *flags) forGate(cmd *cobra.Command, byDefault gate.Threshold) {
 
 func (f *flags) forFrozen(cmd *cobra.Command) {
 	cmd.Flags().Var(parsedFlag{"DIR", func(dir string) error {
-		if f.frozen = dir; dir == "" {
+		f.frozen = dir
+		if dir == "" {
 			return errors.New("the path is empty")
 		}
 		return nil
@@ -122,39 +115,10 @@ func (f *flags) forFrozen(cmd *cobra.Command) {
 
 func (f *flags) forBase(cmd *cobra.Command, usage string) {
 	cmd.Flags().Var(parsedFlag{"REF", func(ref string) error {
-		if f.base = &ref; ref == "" {
+		f.base = ref
+		if ref == "" {
 			return errors.New("name a branch or a commit") // An unset CI variable must not switch the check off.
 		}
 		return nil
 	}}, "base", usage)
-}
-
-// settings lays the flags over wirefreeze.yaml: lists add to the file's, and
-// single values replace them.
-func (f *flags) settings() (config.Config, error) {
-	c, err := config.Read(source.Disk(""), ".")
-	c.Include = slices.Concat(f.include, c.Include)
-	c.Exclude = slices.Concat(f.exclude, c.Exclude)
-	c.External = slices.Concat(f.external, c.External)
-	c.Policy = c.Policy.Forcing(f.terms)
-	if f.frozen != "" {
-		c.Frozen = f.frozen
-	}
-	return c, err
-}
-
-// scope refuses a pattern that selects nothing, which would pass unchecked.
-func (f *flags) scope(contracts ...*shape.Contract) (shape.Scope, error) {
-	unmatched := slices.Clone(f.packages)
-	for _, c := range contracts {
-		if len(unmatched) > 0 {
-			for pkg := range c.Packages() {
-				unmatched = slices.DeleteFunc(unmatched, func(p shape.Pattern) bool { return p.Match(pkg) })
-			}
-		}
-	}
-	if len(unmatched) > 0 {
-		return nil, fmt.Errorf("--package %q matches no package", unmatched[0])
-	}
-	return shape.Scope(f.packages), nil
 }

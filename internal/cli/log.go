@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wirefreeze/wirefreeze/internal/api/client"
+	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/report"
 )
@@ -76,7 +77,7 @@ func (l lister) revisions(token string, size int32) ([][]string, string, error) 
 func (l lister) checks(token string, size int32) ([][]string, string, error) {
 	reply, err := client.Call(l.ctx, l.service, l.service.ListChecks, &api.ListChecksRequest{Contract: l.contract, Line: l.line, PageToken: token, PageSize: size})
 	return rowsOf(reply.GetChecks(), func(c *api.Check) []string {
-		return []string{c.GetId(), timeText(c.GetCreateTime()), c.GetLine(), report.OutcomeName(c.GetOutcome()), c.GetAuthor(), originText(c.GetOrigin()), report.CountsText(c.GetCounts())}
+		return []string{c.GetId(), timeText(c.GetCreateTime()), c.GetLine(), convert.OutcomeName(c.GetOutcome()), c.GetAuthor(), originText(c.GetOrigin()), report.CountsText(c.GetCounts())}
 	}), reply.GetNextPageToken(), err
 }
 
@@ -99,7 +100,7 @@ func (l lister) deployments(token string, size int32) ([][]string, string, error
 			uses = fmt.Sprint(len(d.GetUses()))
 		}
 		return []string{
-			app.GetEnvironment(), app.GetName(), report.ApplicationRoleName(app.GetRole()), cmp.Or(app.GetVersion(), "-"),
+			app.GetEnvironment(), app.GetName(), convert.ApplicationRoleName(app.GetRole()), cmp.Or(app.GetVersion(), "-"),
 			fmt.Sprintf("%.8s", d.GetDigest()), uses, timeText(d.GetCreateTime()), d.GetAuthor(),
 		}
 	}), reply.GetNextPageToken(), err

@@ -30,8 +30,8 @@ type format struct {
 	write func(report.CI, io.Writer, *api.Report) error
 	// witnesses is how many findings it shows witnesses for.
 	witnesses int
-	// showsLink is set if a reader sees in it where the service keeps the report.
-	showsLink bool
+	// showsClosing is set if a reader sees in it the notes, and where the service keeps the report.
+	showsClosing bool
 }
 
 // formats starts with the default.
@@ -136,8 +136,13 @@ func (a *app) conclude(flags *flags, r *api.Report, text report.Text) error {
 			errs = append(errs, file.fault(err))
 		}
 	}
-	if text.Link != "" && !flags.format.showsLink {
-		_, _ = fmt.Fprintln(a.stderr, "Report:", report.Printable(text.Link))
+	if !flags.format.showsClosing {
+		for _, line := range report.NoteLines(r) {
+			_, _ = fmt.Fprintln(a.stderr, report.Printable(line))
+		}
+		if text.Link != "" {
+			_, _ = fmt.Fprintln(a.stderr, "Report:", report.Printable(text.Link))
+		}
 	}
 	ci.Terminal = a.terminal(a.stdout)
 	return errors.Join(append(errs, flags.format.write(ci, a.stdout, r))...)
@@ -227,12 +232,8 @@ func repositoryPaths() func(string) (string, bool) {
 // git, and then on the working folder.
 func repositoryRoot() string {
 	here := source.Disk("").Identity(".")
-	for dir := here; ; dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return dir
-		} else if dir == filepath.Dir(dir) {
-			break
-		}
+	if top, ok := source.Disk("").RepositoryRoot(); ok {
+		return top
 	}
 	for _, variable := range []string{"GITHUB_WORKSPACE", "CI_PROJECT_DIR"} {
 		if dir := os.Getenv(variable); dir != "" && pathWithin(dir, here) != "" {

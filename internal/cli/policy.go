@@ -6,11 +6,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wirefreeze/wirefreeze/internal/api/client"
+	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
 	"github.com/wirefreeze/wirefreeze/internal/load/source"
 	"github.com/wirefreeze/wirefreeze/internal/project/config"
-	"github.com/wirefreeze/wirefreeze/internal/report"
 )
 
 func (a *app) policyCommand() *cobra.Command {
@@ -32,13 +32,13 @@ func (a *app) policyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			policy, err := report.ReadPolicy(reply.GetPolicy())
+			policy, err := convert.ReadPolicy(reply.GetPolicy())
 			if fromFile {
 				policy, err = configuredPolicy()
 			}
 			if err == nil && (fromFile || f.terms.String() != "") {
 				policy.Terms = f.terms.Or(policy.Terms)
-				_, err = client.Call(cmd.Context(), service, service.SetPolicy, &api.SetPolicyRequest{Contract: f.remote.contract, Policy: report.PolicyMessage(policy)})
+				_, err = client.Call(cmd.Context(), service, service.SetPolicy, &api.SetPolicyRequest{Contract: f.remote.contract, Policy: convert.Policy(policy)})
 			}
 			if err == nil {
 				a.say("%s: %s", f.remote.contract, policy)
@@ -54,10 +54,9 @@ func (a *app) policyCommand() *cobra.Command {
 }
 
 func configuredPolicy() (gate.Policy, error) {
-	here := source.Disk("")
-	if _, err := here.Stat(config.FileName); err != nil {
-		return gate.Policy{}, errors.New("--from-config needs a " + config.FileName + " in this folder")
+	settings, err := config.Read(source.Disk(""), ".")
+	if err == nil && !settings.Exists {
+		err = errors.New("--from-config needs a " + config.FileName + " in this folder")
 	}
-	settings, err := config.Read(here, ".")
 	return settings.Policy, err
 }

@@ -1,74 +1,62 @@
 package cli
 
 import (
-	"context"
-	"fmt"
-	"io"
+	"errors"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/wirefreeze/wirefreeze/internal/load"
-	"github.com/wirefreeze/wirefreeze/internal/load/cache"
-	"github.com/wirefreeze/wirefreeze/internal/parse"
+	"github.com/wirefreeze/wirefreeze/internal/project"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
-// project loads inputs under the settings file and the flags.
-type project struct {
-	load.Loader
-	flags  *flags
-	stderr io.Writer
-}
-
-func (a *app) project(f *flags) (*project, error) {
+// project opens the working folder under the flags.
+func (a *app) project(f *flags) (*project.Project, error) {
 	relaxCollector()
-	settings, err := f.settings()
-	return &project{load.Loader{Config: settings, Headers: f.headers, Observe: a.observe}, f, a.stderr}, err
+	return project.Open(project.Options{
+		Include:   f.include,
+		Exclude:   f.exclude,
+		External:  f.external,
+		Frozen:    f.frozen,
+		Terms:     f.terms,
+		Scope:     shape.Scope(f.packages),
+		Headers:   f.headers,
+		CacheDir:  f.cacheDir(),
+		Witnesses: f.witnessLimit(),
+		Progress:  a.showProgress,
+		Observe:   a.observe,
+	})
 }
 
-// cache returns nil if there is to be none. Each set of inputs has its own pack,
-// so that the two sides of a diff do not push each other out.
-func (p *project) cache(inputs []string) *cache.Pack {
-	dir := os.Getenv("WIREFREEZE_CACHE")
-	if user, err := os.UserCacheDir(); dir == "" && err == nil {
-		dir = filepath.Join(user, "wirefreeze")
+// cacheDir is empty if there is to be no cache.
+func (f *flags) cacheDir() string {
+	if f.noCache {
+		return ""
 	}
-	if dir == "" || p.flags.noCache {
-		return nil
+	if dir := os.Getenv("WIREFREEZE_CACHE"); dir != "" {
+		return dir
 	}
-	if slices.ContainsFunc(inputs, load.IsRemote) {
-		inputs = []string{"git:"} // One revision is much like the next.
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return "" // Without a home folder, a run only takes longer.
 	}
-	return cache.Open(dir, strings.Join(append([]string{p.Disk.Identity(".")}, inputs...), "\x00"), cache.MaxSize)
+	return filepath.Join(dir, "wirefreeze")
 }
 
-func (p *project) load(ctx context.Context, inputs ...string) (*shape.Contract, error) {
-	progress := newProgress(p.stderr, "Reading sources: %d of %d files")
-	defer progress.clear()
-	loader := p.Loader
-	loader.Progress = progress.update
-	if pack := p.cache(inputs); pack != nil {
-		defer pack.Save()
-		loader.Reduce = func(name string, data []byte) (*parse.File, error) { return pack.Reduce(name, data, load.ReduceFile) }
-	}
-	return loader.Load(ctx, inputs...)
+var progressFormats = map[project.Task]string{
+	project.ReadingSources: "Reading sources: %d of %d files",
+	project.ReadingHistory: "Reading history: %d of %d commits",
 }
 
-// loadCurrent loads what is to be held against the frozen contract, which that
-// contract itself would always pass.
-func (p *project) loadCurrent(ctx context.Context, inputs []string) (*shape.Contract, error) {
-	if i := slices.IndexFunc(inputs, p.IsOwnFrozen); i >= 0 {
-		return nil, fmt.Errorf("%s: this is the frozen contract itself; name the sources instead, or no path at all", inputs[i])
-	}
-	return p.load(ctx, inputs...)
+func (a *app) showProgress(task project.Task) project.Meter {
+	line := newProgress(a.stderr, progressFormats[task])
+	return project.Meter{Update: line.update, Finish: line.clear}
 }
 
-// base returns nil without --base.
-func (p *project) base(ctx context.Context) (*shape.Contract, error) {
-	if p.flags.base == nil {
-		return nil, nil
+// withFreezeCommand puts this command's flags into the advice of an error about
+// a missing contract.
+func (f *flags) withFreezeCommand(err error, inputs []string) error {
+	if missing, ok := errors.AsType[*project.NoContractError](err); ok {
+		missing.FreezeCommand = shellLine(f.freezeLine(inputs))
 	}
-	return p.Base(ctx, *p.flags.base)
+	return err
 }

@@ -102,7 +102,7 @@ func (a *app) upload(ctx context.Context, f *flags, from int64, inputs []string)
 	if err != nil {
 		return nil, "", err
 	}
-	current, err := p.load(ctx, inputs...)
+	current, err := p.Load(ctx, inputs...)
 	if err != nil {
 		return nil, "", err
 	}
@@ -111,7 +111,7 @@ func (a *app) upload(ctx context.Context, f *flags, from int64, inputs []string)
 		if err != nil {
 			return nil, "", err
 		}
-		current = load.Beside(current, head)
+		current = load.CompleteFrom(current, head)
 	}
 	return service, lockfile.FormatLocated(current), nil
 }
@@ -189,14 +189,13 @@ func (a *app) concludeRemotely(f *flags, r *api.Report, address, summary string)
 	if r.GetOutcome() == api.Outcome_OUTCOME_UNSPECIFIED {
 		return errors.New("the server's reply has no report")
 	}
-	const mostListed = 20
 	var ids, advice []string
 	for _, finding := range r.GetFindings() {
 		if finding.GetFails() && finding.GetVerdict() != api.Verdict_VERDICT_SAFE {
 			ids = append(ids, finding.GetId())
 		}
 	}
-	if len(ids) > 0 && len(ids) <= mostListed {
+	if len(ids) > 0 && len(ids) <= mostIDsListed {
 		advice = []string{
 			"If this is intended, an approver can let it through on the report's page, or with:",
 			"  " + shellLine(slices.Concat([]string{"wirefreeze", "approve"}, ids, f.remote.words())) + ` --reason "WHY"`, "",

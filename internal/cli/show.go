@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wirefreeze/wirefreeze/internal/gate"
 	"github.com/wirefreeze/wirefreeze/internal/load"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
@@ -22,13 +23,13 @@ func (a *app) showCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			contract, err := p.load(cmd.Context(), inputs...)
+			contract, err := p.Load(cmd.Context(), inputs...)
 			if err != nil {
 				return err
 			}
-			contract = load.Beside(contract, shape.NewContract())
-			scope, err := f.scope(contract)
-			if err != nil {
+			contract = load.Standalone(contract)
+			scope := shape.Scope(f.packages)
+			if err := gate.RequirePackages(scope, contract); err != nil {
 				return err
 			}
 			texts := lockfile.Format(contract)

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wirefreeze/wirefreeze/internal/api/client"
+	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/report"
 )
@@ -56,7 +57,7 @@ func (a *app) createTokenCommand() *cobra.Command {
 		_, err = fmt.Fprintln(a.stdout, report.Printable(reply.GetSecret()))
 		return err
 	})
-	choiceFlag(cmd, "role", "what it may do, with all that the roles before it may", &request.Role, report.Roles(), report.RoleName)
+	choiceFlag(cmd, "role", "what it may do, with all that the roles before it may", &request.Role, convert.Roles(), convert.RoleName)
 	cmd.Flags().StringSliceVar(&request.Contracts, "contract", nil, "limit it to contracts that match `PATTERN`; '*' is all (repeatable)")
 	_, _ = cmd.MarkFlagRequired("role"), cmd.MarkFlagRequired("contract")
 	return cmd
@@ -67,7 +68,7 @@ func (a *app) listTokensCommand() *cobra.Command {
 		return a.table("NAME\tROLE\tCONTRACTS\tCREATED\tBY\tREVOKED", math.MaxInt, func(token string, size int32) ([][]string, string, error) {
 			reply, err := client.Call(cmd.Context(), service, service.ListTokens, &api.ListTokensRequest{PageToken: token, PageSize: size})
 			return rowsOf(reply.GetTokens(), func(t *api.Token) []string {
-				return []string{t.GetName(), report.RoleName(t.GetRole()), strings.Join(t.GetContracts(), ","), timeText(t.GetCreateTime()), t.GetCreator(), timeText(t.GetRevokeTime())}
+				return []string{t.GetName(), convert.RoleName(t.GetRole()), strings.Join(t.GetContracts(), ","), timeText(t.GetCreateTime()), t.GetCreator(), timeText(t.GetRevokeTime())}
 			}), reply.GetNextPageToken(), err
 		})
 	})

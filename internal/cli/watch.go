@@ -22,11 +22,11 @@ func (a *app) watch(ctx context.Context, f *flags, inputs []string) error {
 		files := &watch.Files{}
 		files.Note(config.FileName)
 		files.Note(".gitignore")
-		if settings, err := f.settings(); err == nil {
-			files.Note(settings.Frozen)
-			entries, _ := os.ReadDir(settings.Frozen)
+		if p, err := a.project(f); err == nil { // Otherwise the check reports the error.
+			files.Note(p.FrozenPath())
+			entries, _ := os.ReadDir(p.FrozenPath())
 			for _, entry := range entries {
-				files.Note(filepath.Join(settings.Frozen, entry.Name()))
+				files.Note(filepath.Join(p.FrozenPath(), entry.Name()))
 			}
 		}
 		if isTerminal(a.stdout) {

@@ -8,6 +8,7 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
+	"github.com/wirefreeze/wirefreeze/internal/testkit"
 )
 
 func ring(t *testing.T, name string, size int) *shape.Contract {
@@ -26,7 +27,7 @@ func ring(t *testing.T, name string, size int) *shape.Contract {
 // In rings of sizes without a common factor, every type meets every other.
 func TestTooManyPairsFailAndDoNotPass(t *testing.T) {
 	for size, want := range map[int]compat.Verdict{30: compat.Safe, 3000: compat.Breaking} {
-		findings := compat.Compare(ring(t, "Old", size), ring(t, "New", size+1), nil).Findings
+		findings := testkit.Compare(t, ring(t, "Old", size), ring(t, "New", size+1)).Findings
 		if got := worst(findings)[compat.Binary]; got != want || len(findings) > 100_000 {
 			t.Errorf("rings of %d give %d findings, at worst %s; want %s", size, len(findings), got, want)
 		}

@@ -45,7 +45,7 @@ func reread(t *testing.T, c *shape.Contract) *shape.Contract {
 func TestCases(t *testing.T) {
 	testkit.EachCase(t, func(t *testing.T, c testkit.Case) {
 		before, after := testkit.Load(t, c.Dir, "old"), testkit.Load(t, c.Dir, "new")
-		findings := compat.Compare(before, after, nil).Findings
+		findings := testkit.Compare(t, before, after).Findings
 		for _, e := range compat.AllEncodings() {
 			want := c.Expect[e.String()]
 			if got := worst(findings)[e].String(); (e != compat.StrictJSON || want != nil) && !slices.Equal(want, []string{got}) {
@@ -70,7 +70,7 @@ func TestFrozenTextStandsInForSources(t *testing.T) {
 	testkit.EachCase(t, func(t *testing.T, c testkit.Case) {
 		before, after := testkit.Load(t, c.Dir, "old"), testkit.Load(t, c.Dir, "new")
 		ids := func(before, after *shape.Contract) (ids []string) {
-			for _, f := range compat.Compare(before, after, nil).Findings {
+			for _, f := range testkit.Compare(t, before, after).Findings {
 				ids = append(ids, f.ID)
 			}
 			slices.Sort(ids)
@@ -89,8 +89,8 @@ func TestFrozenTextStandsInForSources(t *testing.T) {
 func TestFreezingSettlesEveryCase(t *testing.T) {
 	testkit.EachCase(t, func(t *testing.T, c testkit.Case) {
 		after := testkit.Load(t, c.Dir, "new")
-		frozen := reread(t, compat.Compare(testkit.Load(t, c.Dir, "old"), after, nil).Next(nil))
-		again := compat.Compare(frozen, after, nil)
+		frozen := reread(t, testkit.Compare(t, testkit.Load(t, c.Dir, "old"), after).Next(nil))
+		again := testkit.Compare(t, frozen, after)
 		if len(again.Findings) > 0 {
 			t.Errorf("after a freeze there are still findings: %q", summarize(again.Findings))
 		}

@@ -5,57 +5,67 @@
 package compat
 
 import (
+	"context"
 	"slices"
 	"sync"
 
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
+// Options adjust a comparison. The zero Options judge the wire shape of every package.
+type Options struct {
+	// Scope selects the packages whose changes are reported.
+	Scope shape.Scope
+	// Unrelated is nil if the new side descends from the old.
+	Unrelated Unrelated
+	// Families are the further families of facts to judge.
+	Families []Family
+}
+
 // Result is a comparison of two contracts.
 type Result struct {
 	Old, New *shape.Contract
-	// Findings is empty only if freezing New would change nothing in scope.
 	Findings []*Finding
+	// Unrecorded are the families that could not be judged in some package,
+	// because only New records them there. If there are neither these nor
+	// Findings, freezing New would change nothing in scope.
+	Unrecorded []shape.Family
 
 	matching           *matching
 	oldReach, newReach func() reachIndex
 	traffic            *traffic
 }
 
-// Compare judges the changes to the packages in scope. The memory of before
-// counts; that of after is ignored.
-func Compare(before, after *shape.Contract, scope shape.Scope) *Result {
-	return compare(before, after, scope, nil)
-}
-
-func compare(before, after *shape.Contract, scope shape.Scope, unrelated unrelated) *Result {
+// Compare judges the changes from one contract to another. The memory of before
+// counts; that of after is ignored. It stops soon after ctx is done.
+func Compare(ctx context.Context, before, after *shape.Contract, options Options) (*Result, error) {
+	m, err := match(ctx, before, after, options.Scope)
+	if err != nil {
+		return nil, err
+	}
 	j := &judge{
-		unrelated:    unrelated,
-		matching:     match(before, after, scope),
+		matching:     m,
+		unrelated:    options.Unrelated,
 		oldExtendees: sync.OnceValue(func() map[string]shape.Name { return Extendees(before) }),
 		newExtendees: sync.OnceValue(func() map[string]shape.Name { return Extendees(after) }),
 	}
-	findings := j.rpcs()
-	for _, p := range j.pairs {
-		if p.oldMessage != nil {
-			p.findings = j.message(p)
-		} else {
-			p.findings = j.enum(p)
-		}
-		if p.relation != retargeted {
-			findings = append(findings, p.findings...)
-		}
+	findings, err := j.wireFindings(ctx)
+	if err != nil {
+		return nil, err
 	}
-	findings = append(findings, j.types()...)
-	j.followLinks(findings)
+	further, unrecorded, err := j.familyFindings(ctx, options.Families)
+	if err != nil {
+		return nil, err
+	}
+	result := newResult(m, j.inScope(append(findings, further...)))
+	result.Unrecorded = unrecorded
+	return result, ctx.Err()
+}
 
-	findings = slices.DeleteFunc(findings, func(f *Finding) bool {
-		if !scope.Has(f.Package) && f.rename != nil {
-			f.Package = f.oldPackage
-		}
-		return !scope.Has(f.Package)
-	})
-	return newResult(j.matching, findings)
+// NewResult takes findings about two contracts that were made outside this
+// package, and gives them their IDs, their order and their reach.
+func NewResult(before, after *shape.Contract, findings ...*Finding) *Result {
+	return newResult(&matching{old: before, new: after}, findings)
 }
 
 func newResult(m *matching, findings []*Finding) *Result {
@@ -72,8 +82,37 @@ func newResult(m *matching, findings []*Finding) *Result {
 type judge struct {
 	*matching
 	oldExtendees, newExtendees func() map[string]shape.Name
-	// unrelated is nil if the new side descends from the old.
-	unrelated unrelated
+	unrelated                  Unrelated
+}
+
+func (j *judge) wireFindings(ctx context.Context) ([]*Finding, error) {
+	findings := j.rpcs()
+	for _, p := range j.pairs {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if p.oldMessage != nil {
+			p.findings = j.message(p)
+		} else {
+			p.findings = j.enum(p)
+		}
+		if p.relation != retargeted {
+			findings = append(findings, p.findings...)
+		}
+	}
+	findings = append(findings, j.types()...)
+	j.followLinks(findings)
+	return findings, nil
+}
+
+// inScope keeps a type that moved out of scope, under the package that it left.
+func (j *judge) inScope(findings []*Finding) []*Finding {
+	return slices.DeleteFunc(findings, func(f *Finding) bool {
+		if !j.scope.Has(f.Package) && f.rename != nil {
+			f.Package = f.oldPackage
+		}
+		return !j.scope.Has(f.Package)
+	})
 }
 
 // Extendees returns the message that each extension extends, by its Field.Name.

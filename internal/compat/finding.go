@@ -2,9 +2,6 @@ package compat
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -19,8 +16,8 @@ type Finding struct {
 	Rule       Rule
 	Subject    shape.Name
 	Package    shape.Name
-	// Before and After spell the element; one is empty if it was added or removed.
-	Before, After string
+	// Before and After spell the element; one is zero if it was added or removed.
+	Before, After Spelling
 	Impact        Impact
 	// Title completes a sentence that starts with the subject.
 	Title string
@@ -74,6 +71,14 @@ func (f *Finding) ReusesNumber() bool {
 		was.Number == is.Number && was.Name != is.Name && f.Impact.On(Binary) == Breaking
 }
 
+// TakesUsedNumber reports whether the subject takes a number that was reserved,
+// retired or another member's, whatever else changed about it.
+func (f *Finding) TakesUsedNumber() bool { return f.takesNumber }
+
+// Retargets reports whether the subject now points at another type. Before and
+// After then do not show the whole change: the rest is inside the two types.
+func (f *Finding) Retargets() bool { return len(f.links) > 0 }
+
 // Use is a field on both sides.
 type Use struct {
 	OldMessage, NewMessage *shape.Message
@@ -125,47 +130,10 @@ func appendNew(list []string, text string) []string {
 	return append(list, text)
 }
 
-const idLength = 8
-
-// identify gives each finding its ID, drops repeats and sets the order: by
-// position, with findings that have none last.
-func identify(findings []*Finding) []*Finding {
-	byID := make(map[string]*Finding, len(findings))
-	seen := make(map[string]bool, len(findings))
-	findings = slices.DeleteFunc(findings, func(f *Finding) bool {
-		f.Digest = f.digest()
-		if seen[f.Digest] {
-			return true
-		}
-		seen[f.Digest] = true
-		f.ID = f.Digest[:idLength]
-		// Accepting one finding must never accept another.
-		if twin := byID[f.ID]; twin != nil {
-			twin.ID, f.ID = twin.Digest[:2*idLength], f.Digest[:2*idLength]
-		}
-		byID[f.Digest[:idLength]] = f
-		return false
-	})
-	SortByPosition(findings)
-	return findings
-}
-
 // SortByPosition puts findings in the order of a Result.
 func SortByPosition(findings []*Finding) {
 	slices.SortFunc(findings, func(a, b *Finding) int {
 		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Column, b.Pos.Column),
 			cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Digest, b.Digest))
 	})
-}
-
-func (f *Finding) digest() string {
-	text := fmt.Appendf(nil, "%s\x00%s\x00%s\x00%s\x00", f.Rule, f.Subject, f.Before, f.After)
-	for _, e := range AllEncodings() {
-		text = append(text, byte(f.Impact.On(e)))
-	}
-	for _, l := range f.links {
-		text = append(text, l.pair.fingerprint()...)
-	}
-	sum := sha256.Sum256(text)
-	return hex.EncodeToString(sum[:])
 }

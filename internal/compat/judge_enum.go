@@ -10,7 +10,7 @@ import (
 
 // enumJudge holds what the findings about one pair of enums have in common.
 type enumJudge struct {
-	unrelated unrelated
+	unrelated Unrelated
 	*pair
 	book *ledger
 	// carrier is a field that carries the enum; required one that both sides require.
@@ -48,7 +48,7 @@ func (j *judge) enum(p *pair) []*Finding {
 		findings = append(findings, e.book.reservations(whole, valueHoldings(was), valueHoldings(is))...)
 	}
 	if f := whole; was.Closed != is.Closed {
-		f.Before, f.After = openness(was), openness(is)
+		f.Before, f.After = Verbatim(openness(was)), Verbatim(openness(is))
 		f.describe(opennessChange(is.Closed))
 		findings = append(findings, &f)
 	}
@@ -75,13 +75,13 @@ func openness(e *shape.Enum) string {
 func opennessChange(closes bool) aspect {
 	if closes {
 		return aspect{
-			rule: EnumOpennessChanged, impact: hurts(OldToNew, Risky, Risky), title: "became closed",
+			rule: EnumOpennessChanged, impact: Hurts(OldToNew, Risky, Risky), title: "became closed",
 			effect: "A new reader treats a number that it does not list as an unknown field, where an old one kept it.",
 			remedy: "Keep it open with `option features.enum_type = OPEN;`",
 		}
 	}
 	return aspect{
-		rule: EnumOpennessChanged, impact: hurts(NewToOld, Risky, Risky), title: "became open",
+		rule: EnumOpennessChanged, impact: Hurts(NewToOld, Risky, Risky), title: "became open",
 		effect: "A new writer may pass on a number that it does not list, which an old reader treats as an unknown field.",
 		remedy: "Keep it closed with `option features.enum_type = CLOSED;`",
 	}
@@ -102,19 +102,19 @@ func (e *enumJudge) value(m valueMatch) *Finding {
 			removed.impact, removed.effect, removed.remedy = removed.impact.and(unlisted.impact), unlisted.effect, unlisted.remedy
 		}
 		f.describe(removed)
-		f.Subject, f.Before, f.Pos = e.newEnum.Name.Append(m.old.Name), m.old.String(), e.newEnum.Pos
+		f.Subject, f.Before, f.Pos = e.newEnum.Name.Append(m.old.Name), SpellValue(m.old), e.newEnum.Pos
 		return f
 	case m.old.SameShape(m.new):
 		return nil
 	default:
 		was, is := valueMember(m.old), valueMember(m.new)
 		number, name := e.book.reuse(is, was)
-		if !f.describe(e.unrelated.unmask([]aspect{e.renumbering(f, m), e.naming(m), number, name}, e.newName, was, is, e.book)...) {
+		if !f.describe(e.unrelated.renameAsReuse([]aspect{e.renumbering(f, m), e.naming(m), number, name}, e.newName, was, is, e.book)...) {
 			return nil
 		}
-		f.Before = m.old.String()
+		f.Before = SpellValue(m.old)
 	}
-	f.Subject, f.After, f.Pos = e.newEnum.Name.Append(m.new.Name), m.new.String(), m.new.Pos
+	f.Subject, f.After, f.Pos = e.newEnum.Name.Append(m.new.Name), SpellValue(m.new), m.new.Pos
 	return f
 }
 
@@ -127,7 +127,7 @@ func (e *enumJudge) unlisted(f *Finding, d Direction, reader *shape.Enum) aspect
 	f.Site.Use = e.required
 	field := e.required.NewField.FullName(e.required.NewMessage.Name)
 	return aspect{
-		impact: hurts(d, breakingIf(reader.Closed), Breaking),
+		impact: Hurts(d, breakingIf(reader.Closed), Breaking),
 		effect: fmt.Sprintf("A reader that does not know the value sets it aside, then refuses the message for lack of the required field %s.", field),
 		remedy: fmt.Sprintf("Make sure that no writer puts this value in %s while any reader lacks it.", field),
 	}
@@ -159,7 +159,7 @@ func (e *enumJudge) renumbering(f *Finding, m valueMatch) aspect {
 	}
 	for d, number := range []int32{OldToNew: m.old.Number, NewToOld: m.new.Number} {
 		if use, ok := e.byDefault[number]; ok && !e.values.same(number, number) {
-			f.Site.Use, a.impact = use, a.impact.and(hurts(Direction(d), Safe, Breaking))
+			f.Site.Use, a.impact = use, a.impact.and(Hurts(Direction(d), Safe, Breaking))
 		}
 	}
 	if a.impact.On(JSON) == Breaking {
@@ -181,8 +181,8 @@ func (e *enumJudge) naming(m valueMatch) aspect {
 		a.title = fmt.Sprintf("changed its JSON string from %q to %q", was.JSONName, is.JSONName)
 	}
 	readAsNew, readAsOld := e.values.newBySpelling[was.JSONName], e.values.oldBySpelling[is.JSONName]
-	a.impact = hurts(OldToNew, Safe, breakingIf(readAsNew == nil || !e.values.same(was.Number, readAsNew.Number))).
-		and(hurts(NewToOld, Safe, breakingIf(readAsOld == nil || !e.values.same(readAsOld.Number, is.Number))))
+	a.impact = Hurts(OldToNew, Safe, breakingIf(readAsNew == nil || !e.values.same(was.Number, readAsNew.Number))).
+		and(Hurts(NewToOld, Safe, breakingIf(readAsOld == nil || !e.values.same(readAsOld.Number, is.Number))))
 	dropped := slices.DeleteFunc(slices.Clone(was.Aliases), func(alias string) bool {
 		return e.values.newBySpelling[alias] != nil || e.newEnum.Reserved.HasName(alias)
 	})
@@ -194,7 +194,7 @@ func (e *enumJudge) naming(m valueMatch) aspect {
 			a.remedy = fmt.Sprintf("Keep %q as the JSON string.", was.JSONName)
 		}
 	case len(dropped) > 0:
-		a.impact = hurts(Latent, Safe, Risky)
+		a.impact = Hurts(Latent, Safe, Risky)
 		a.effect = fmt.Sprintf("No generated writer emits %s, but JSON written by hand or long ago may hold it.", strings.Join(dropped, " or "))
 		a.remedy = "Keep the alias, or add `" + spellReserved(shape.Reserved{Names: dropped}, e.newEnum.Editions) + "`"
 	}
@@ -258,7 +258,7 @@ func (j *judge) sharedDefaults(p *pair, whole Finding) []*Finding {
 			a.remedy = fmt.Sprintf("Keep %s first in the enum, or set `[default = %s]` on each field.", was, was)
 		}
 		f := whole
-		f.Before, f.After, f.Site.Use = "default "+was+" for "+fields, "default "+is+" for "+fields, first
+		f.Before, f.After, f.Site.Use = Verbatim("default "+was+" for "+fields), Verbatim("default "+is+" for "+fields), first
 		f.describe(a)
 		findings = append(findings, &f)
 	}

@@ -21,7 +21,7 @@ func (j *judge) field(p *pair, m fieldMatch, book *ledger, regrouped bool) *Find
 		aspects = j.replacedField(p, m, book)
 	default:
 		if aspects = j.changedField(m.old, m.new, book, regrouped); m.old.Name != m.new.Name {
-			aspects = j.unrelated.unmask(aspects, p.newName, fieldMember(m.old), fieldMember(m.new), book)
+			aspects = j.unrelated.renameAsReuse(aspects, p.newName, fieldMember(m.old), fieldMember(m.new), book)
 		}
 	}
 	if !f.describe(aspects...) {
@@ -34,10 +34,10 @@ func (j *judge) field(p *pair, m fieldMatch, book *ledger, regrouped bool) *Find
 			f.Pos = m.old.Pos
 		}
 	} else {
-		f.After, f.Pos = m.new.String(), m.new.Pos
+		f.After, f.Pos = SpellField(m.new), m.new.Pos
 	}
 	if m.old != nil {
-		f.Before = m.old.String()
+		f.Before = SpellField(m.old)
 	}
 	f.Subject, f.Package = subject.FullName(p.newMessage.Name), subject.Home(p.newMessage.Package)
 	return f
@@ -52,7 +52,7 @@ func addedField(f *shape.Field, book *ledger) []aspect {
 	switch {
 	case f.Cardinality == shape.Required:
 		added.title += " as required"
-		added.impact = added.impact.and(hurts(OldToNew, Breaking, Breaking))
+		added.impact = added.impact.and(Hurts(OldToNew, Breaking, Breaking))
 		added.effect, added.remedy = "A new reader refuses every message from an old writer.", "Make it optional, and check for it in code."
 	case number.rule == "" && name.rule == "":
 		added.effect = "A strict JSON reader on the old side refuses it."
@@ -62,7 +62,7 @@ func addedField(f *shape.Field, book *ledger) []aspect {
 	return []aspect{number, name, added}
 }
 
-func removedField(p *pair, f *shape.Field, book *ledger) ([]aspect, string) {
+func removedField(p *pair, f *shape.Field, book *ledger) ([]aspect, Spelling) {
 	var names []string // An extension's name cannot be reserved.
 	if !f.IsExtension() {
 		names = []string{f.Name}
@@ -72,7 +72,7 @@ func removedField(p *pair, f *shape.Field, book *ledger) ([]aspect, string) {
 		removed.remedy = fmt.Sprintf("Take %d out of the extension ranges of %s, and reserve it there.", f.Number, p.newMessage.Name)
 	}
 	if f.Cardinality == shape.Required {
-		removed.title, removed.impact = "was required, and was removed", removed.impact.and(hurts(NewToOld, Breaking, Breaking))
+		removed.title, removed.impact = "was required, and was removed", removed.impact.and(Hurts(NewToOld, Breaking, Breaking))
 		removed.effect, removed.remedy = "An old reader refuses every message from a new writer.", "Keep the field, and keep setting it."
 	}
 	return []aspect{removed}, after
@@ -86,7 +86,7 @@ func strayExtension(f *shape.Field, readerExtendees func() map[string]shape.Name
 		return aspect{}
 	}
 	return aspect{
-		rule: [...]Rule{OldToNew: FieldRemoved, NewToOld: FieldAdded}[d], impact: hurts(d, Safe, Risky),
+		rule: [...]Rule{OldToNew: FieldRemoved, NewToOld: FieldAdded}[d], impact: Hurts(d, Safe, Risky),
 		effect: fmt.Sprintf("On the other side %s extends %s, so even a lenient JSON reader refuses it here.", f.Name, readerExtendees()[f.Name]),
 		remedy: "Give each message's extension a name of its own.",
 	}
@@ -176,11 +176,11 @@ func fieldName(was, is *shape.Field) aspect {
 		return aspect{}
 	}
 	read := func(w, r *shape.Field) Verdict {
-		return max(breakingIf(!slices.Contains(r.Spellings(), w.JSONName)), riskyIf(!slices.Contains(r.Spellings(), w.Name)))
+		return max(breakingIf(!slices.Contains(r.Spellings(), w.JSONName)), RiskyIf(!slices.Contains(r.Spellings(), w.Name)))
 	}
 	a := aspect{
 		rule: FieldRenamed, title: "was renamed from " + was.Name,
-		impact: hurts(OldToNew, Safe, read(was, is)).and(hurts(NewToOld, Safe, read(is, was))),
+		impact: Hurts(OldToNew, Safe, read(was, is)).and(Hurts(NewToOld, Safe, read(is, was))),
 	}
 	if was.Name == is.Name {
 		a.rule, a.title = FieldJSONNameChanged, fmt.Sprintf("changed its JSON key from %q to %q", was.JSONName, is.JSONName)
@@ -207,23 +207,23 @@ func presence(was, is *shape.Field) aspect {
 	switch {
 	case isRequired && !wasRequired:
 		return aspect{
-			rule: FieldRequiredChanged, impact: hurts(OldToNew, Breaking, Breaking), title: "became required",
+			rule: FieldRequiredChanged, impact: Hurts(OldToNew, Breaking, Breaking), title: "became required",
 			effect: "A new reader refuses a message from an old writer that leaves it out.", remedy: "Leave it optional, and check for it in code.",
 		}
 	case wasRequired && !isRequired:
 		return aspect{
-			rule: FieldRequiredChanged, impact: hurts(NewToOld, Breaking, Breaking), title: "is no longer required",
+			rule: FieldRequiredChanged, impact: Hurts(NewToOld, Breaking, Breaking), title: "is no longer required",
 			effect: "An old reader refuses a message from a new writer that leaves it out.", remedy: "Keep it required.",
 		}
 	case was.Cardinality == shape.Implicit && is.Cardinality == shape.Optional:
 		return aspect{
-			rule: FieldPresenceChanged, impact: hurts(OldToNew, Risky, Risky), title: "gained explicit presence",
+			rule: FieldPresenceChanged, impact: Hurts(OldToNew, Risky, Risky), title: "gained explicit presence",
 			effect: "An old writer leaves out a zero value, which a new reader takes for not set.",
 			remedy: "Have new readers treat not set as zero until no old writer is left.",
 		}
 	case was.Cardinality == shape.Optional && is.Cardinality == shape.Implicit:
 		return aspect{
-			rule: FieldPresenceChanged, impact: hurts(NewToOld, Risky, Risky), title: "lost explicit presence",
+			rule: FieldPresenceChanged, impact: Hurts(NewToOld, Risky, Risky), title: "lost explicit presence",
 			effect: "A new writer leaves out a zero value, which an old reader takes for not set.",
 			remedy: "Keep it optional, or make sure that old readers treat not set as zero.",
 		}
@@ -296,13 +296,13 @@ func fieldEncoding(was, is *shape.Field) aspect {
 func utf8Checking(starts bool) aspect {
 	if starts {
 		return aspect{
-			rule: FieldUTF8Changed, impact: hurts(OldToNew, Risky, Safe), title: "now checks UTF-8",
+			rule: FieldUTF8Changed, impact: Hurts(OldToNew, Risky, Safe), title: "now checks UTF-8",
 			effect: "A new binary reader refuses the whole message if an old writer sends text that is not UTF-8.",
 			remedy: "Make sure that old writers and stored data hold only UTF-8, or set `[features.utf8_validation = NONE]`",
 		}
 	}
 	return aspect{
-		rule: FieldUTF8Changed, impact: hurts(NewToOld, Risky, Safe), title: "no longer checks UTF-8",
+		rule: FieldUTF8Changed, impact: Hurts(NewToOld, Risky, Safe), title: "no longer checks UTF-8",
 		effect: "An old binary reader refuses the whole message if a new writer sends text that is not UTF-8.",
 		remedy: "Make sure that new writers send only UTF-8, or set `[features.utf8_validation = VERIFY]`",
 	}

@@ -22,16 +22,16 @@ func (j *judge) message(p *pair) []*Finding {
 		findings = append(findings, book.reservations(whole, fieldHoldings(was), fieldHoldings(is))...)
 	}
 	if f := whole; !slices.Equal(was.ExtensionRanges, is.ExtensionRanges) {
-		f.Before, f.After = spellExtensions(was.ExtensionRanges), spellExtensions(is.ExtensionRanges)
+		f.Before, f.After = Verbatim(spellExtensions(was.ExtensionRanges)), Verbatim(spellExtensions(is.ExtensionRanges))
 		f.describe(extensionRanges(was, is))
 		findings = append(findings, &f)
 	}
 	if f := whole; was.MessageSet != is.MessageSet {
-		f.Before, f.After = fmt.Sprint("message_set_wire_format = ", was.MessageSet), fmt.Sprint("message_set_wire_format = ", is.MessageSet)
+		f.Before, f.After = Verbatim(fmt.Sprint("message_set_wire_format = ", was.MessageSet)), Verbatim(fmt.Sprint("message_set_wire_format = ", is.MessageSet))
 		f.describe(aspect{
 			rule: MessageSetChanged, impact: hurtsBothWays(Breaking, Safe), title: "changed its wire format",
 			effect: "A MessageSet frames its extensions in its own way, so neither side finds the other's.",
-			remedy: "Restore `option " + f.Before + ";`",
+			remedy: "Restore `option " + f.Before.Shown + ";`",
 		})
 		findings = append(findings, &f)
 	}
@@ -52,7 +52,7 @@ func extensionRanges(was, is *shape.Message) aspect {
 		return aspect{rule: ExtensionRangeChanged, title: "changed its extension ranges"}
 	}
 	return aspect{
-		rule: ExtensionRangeChanged, impact: hurts(Latent, Risky, Risky),
+		rule: ExtensionRangeChanged, impact: Hurts(Latent, Risky, Risky),
 		title:  fmt.Sprintf("no longer keeps %s for extensions", lost),
 		effect: "This is safe only if no extension in another repository has one of these numbers.",
 		remedy: fmt.Sprintf("Keep the range, or add `reserved %s;`", lost),

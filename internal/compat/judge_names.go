@@ -14,8 +14,8 @@ func (j *judge) types() []*Finding {
 			findings = append(findings, j.renaming(p)...)
 		} else if was, is := p.origins(); p.relation == sameName && was != is {
 			f := typeFinding(j.new, p.newName)
-			f.Before, f.After = originNames[was], originNames[is]
-			f.describe(aspect{rule: TypeOriginChanged, title: "was " + f.Before + " and is now " + f.After})
+			f.Before, f.After = Verbatim(originNames[was]), Verbatim(originNames[is])
+			f.describe(aspect{rule: TypeOriginChanged, title: "was " + f.Before.Shown + " and is now " + f.After.Shown})
 			findings = append(findings, f)
 		}
 	}
@@ -32,11 +32,11 @@ func typeFinding(c *shape.Contract, name shape.Name) *Finding {
 	return f
 }
 
-func spellType(c *shape.Contract, name shape.Name) string {
+func spellType(c *shape.Contract, name shape.Name) Spelling {
 	if c.Message(name) != nil {
-		return "message " + string(name)
+		return Verbatim("message " + string(name))
 	}
-	return "enum " + string(name)
+	return Verbatim("enum " + string(name))
 }
 
 func (j *judge) renaming(p *pair) []*Finding {
@@ -81,9 +81,9 @@ func (j *judge) goneTypes() []*Finding {
 		cycle := j.oldGraph.cycle[name]
 		switch pos, byNameAlone := j.newGraph.byNameAlone[name]; {
 		case byNameAlone:
-			f.Pos, f.After = pos, "external "+string(name)
+			f.Pos, f.After = pos, Verbatim("external "+string(name))
 			f.describe(aspect{
-				rule: TypeTurnedExternal, impact: hurts(Latent, Risky, Risky), title: "was frozen in full and is now known by name alone",
+				rule: TypeTurnedExternal, impact: Hurts(Latent, Risky, Risky), title: "was frozen in full and is now known by name alone",
 				effect: "Changes to it would no longer be checked.", remedy: "Add -I DIR with the folder that holds its file.",
 			})
 		case j.renamedTo[name] != nil || !j.oldGraph.isRoot(name):
@@ -94,7 +94,7 @@ func (j *judge) goneTypes() []*Finding {
 		case f.Site.OldMessage != nil && origin == shape.Own:
 			reported[name], cycles[cycle] = true, j.scope.Has(f.Package)
 			f.describe(aspect{
-				rule: TypeRemoved, impact: hurts(OldToNew, Risky, Risky), title: "was removed",
+				rule: TypeRemoved, impact: Hurts(OldToNew, Risky, Risky), title: "was removed",
 				effect: "No rpc or other message referred to it, so it travelled by itself: as an event, as a stored record or in an Any. Nothing can read one now.",
 				remedy: "Keep it, with `option deprecated = true;`, until none is left in a queue or a store.",
 			})
@@ -122,7 +122,7 @@ func (j *judge) freshTypes() []*Finding {
 		cycle := j.newGraph.cycle[name]
 		switch _, byNameAlone := j.oldGraph.byNameAlone[name]; {
 		case byNameAlone:
-			f.Before = "external " + string(name)
+			f.Before = Verbatim("external " + string(name))
 			f.describe(aspect{rule: TypeOriginChanged, title: "was known by name alone and is now known in full"})
 		case j.renamedFrom[name] != nil, j.newGraph.referredAtHome[cycle], origin == shape.Imported && j.newGraph.referred[cycle]:
 			continue

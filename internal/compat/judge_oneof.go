@@ -29,12 +29,12 @@ func oneofFindings(p *pair) ([]*Finding, map[*shape.Field]bool) {
 		var aspects []aspect
 		if parted != nil {
 			f.Site.OldMate, f.Site.NewMate = parted.old, parted.new
-			aspects = append(aspects, aspect{rule: OneofChanged, impact: hurts(NewToOld, Risky, Risky), remedy: remedy,
+			aspects = append(aspects, aspect{rule: OneofChanged, impact: Hurts(NewToOld, Risky, Risky), remedy: remedy,
 				title: "no longer shares a oneof with " + parted.new.Name, effect: fmt.Sprintf(effect, "a new", "an old")})
 		}
 		if joined != nil {
 			f.Site.OldMate, f.Site.NewMate = joined.old, joined.new
-			aspects = append(aspects, aspect{rule: OneofChanged, impact: hurts(OldToNew, Risky, Risky), remedy: remedy,
+			aspects = append(aspects, aspect{rule: OneofChanged, impact: Hurts(OldToNew, Risky, Risky), remedy: remedy,
 				title: "now shares a oneof with " + joined.new.Name, effect: fmt.Sprintf(effect, "an old", "a new")})
 		}
 		f.describe(aspects...)
@@ -115,7 +115,7 @@ func findMove(cluster []fieldMatch) (moved fieldMatch, joined, parted *fieldMatc
 }
 
 // spellGroups returns, for one, "oneof { card iban } note".
-func spellGroups(cluster []fieldMatch, side func(fieldMatch) *shape.Field) string {
+func spellGroups(cluster []fieldMatch, side func(fieldMatch) *shape.Field) Spelling {
 	groups := map[int32][]string{}
 	var order []int32
 	for _, m := range cluster {
@@ -133,5 +133,5 @@ func spellGroups(cluster []fieldMatch, side func(fieldMatch) *shape.Field) strin
 			words = append(append(append(words, "oneof {"), names...), "}")
 		}
 	}
-	return strings.Join(words, " ")
+	return Verbatim(strings.Join(words, " "))
 }

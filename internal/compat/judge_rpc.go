@@ -15,13 +15,13 @@ func (j *judge) rpcs() []*Finding {
 		was, is := j.old.RPCs[name], j.new.RPCs[name]
 		site := Finding{Subject: name, Package: name.Parent().Parent(), Site: Site{OldRPC: was, NewRPC: is}}
 		if was != nil {
-			site.Before, site.Pos = was.String(), was.Pos
+			site.Before, site.Pos = SpellRPC(was), was.Pos
 			if service, ok := j.new.Services[was.Service()]; ok {
 				site.Pos = service
 			}
 		}
 		if is != nil {
-			site.After, site.Pos = is.String(), is.Pos
+			site.After, site.Pos = SpellRPC(is), is.Pos
 		}
 		add := func(f Finding, aspects ...aspect) {
 			if f.describe(aspects...) {
@@ -31,7 +31,7 @@ func (j *judge) rpcs() []*Finding {
 		switch {
 		case is == nil:
 			add(site, aspect{
-				rule: RPCRemoved, impact: hurts(OldToNew, Breaking, Breaking), title: "was removed",
+				rule: RPCRemoved, impact: Hurts(OldToNew, Breaking, Breaking), title: "was removed",
 				effect: "Every call to it fails with UNIMPLEMENTED.",
 				remedy: "Keep serving it, with `option deprecated = true;`, until no client calls it.",
 			})
@@ -59,7 +59,7 @@ const (
 func (r Role) String() string { return [...]string{"", "request", "response"}[r] }
 
 func withPayload(f Finding, role Role, was, is shape.Payload) Finding {
-	f.Site.Role, f.Before, f.After = role, fmt.Sprint(role, " ", was.Message), fmt.Sprint(role, " ", is.Message)
+	f.Site.Role, f.Before, f.After = role, Verbatim(fmt.Sprint(role, " ", was.Message)), Verbatim(fmt.Sprint(role, " ", is.Message))
 	return f
 }
 
@@ -69,12 +69,12 @@ func (j *judge) addedRPC(is *shape.RPC) aspect {
 		return aspect{rule: RPCAdded, title: "was added"}
 	}
 	verdict := breakingIf(was.Request.Stream != is.Request.Stream || was.Response.Stream != is.Response.Stream)
-	verdict = max(verdict, riskyIf(j.currentName(was.Request.Message) != is.Request.Message || j.currentName(was.Response.Message) != is.Response.Message))
+	verdict = max(verdict, RiskyIf(j.currentName(was.Request.Message) != is.Request.Message || j.currentName(was.Response.Message) != is.Response.Message))
 	if verdict == Safe {
 		return aspect{rule: RPCAdded, title: "is back unchanged"}
 	}
 	return aspect{
-		rule: RPCPathReused, impact: hurts(Latent, verdict, verdict), title: "takes the path of the retired `" + was.String() + "`",
+		rule: RPCPathReused, impact: Hurts(Latent, verdict, verdict), title: "takes the path of the retired `" + was.String() + "`",
 		effect: "A client that still calls the retired rpc reaches this one, with the wrong messages.",
 		remedy: "Choose a method name that was never used.",
 	}
@@ -114,10 +114,10 @@ func idempotency(was, is *shape.RPC) aspect {
 	}
 	switch {
 	case allowsGET(was):
-		a.impact, a.effect = hurts(OldToNew, Risky, Risky), "A new server refuses an old Connect client that is set to call with GET."
+		a.impact, a.effect = Hurts(OldToNew, Risky, Risky), "A new server refuses an old Connect client that is set to call with GET."
 		a.remedy = "Keep `option idempotency_level = NO_SIDE_EFFECTS;` until no client uses GET."
 	case allowsGET(is):
-		a.impact, a.effect = hurts(NewToOld, Risky, Risky), "An old server refuses a new Connect client that is set to call with GET."
+		a.impact, a.effect = Hurts(NewToOld, Risky, Risky), "An old server refuses a new Connect client that is set to call with GET."
 		a.remedy = "Update every server before any client that uses GET."
 	}
 	return a

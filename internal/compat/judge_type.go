@@ -21,9 +21,9 @@ func (t *tally) effect() string { return strings.Join(t.reasons, " ") }
 func (t *tally) add(e Encoding, oldToNew, newToOld outcome) {
 	for d, o := range []outcome{OldToNew: oldToNew, NewToOld: newToOld} {
 		if e == Binary {
-			t.impact = t.impact.and(hurts(Direction(d), o.verdict, Safe))
+			t.impact = t.impact.and(Hurts(Direction(d), o.verdict, Safe))
 		} else {
-			t.impact = t.impact.and(hurts(Direction(d), Safe, o.verdict))
+			t.impact = t.impact.and(Hurts(Direction(d), Safe, o.verdict))
 		}
 		if o.verdict == max(oldToNew.verdict, newToOld.verdict) {
 			t.note(o.reason)
@@ -142,7 +142,7 @@ func (j *judge) fieldType(was, is *shape.Field, book *ledger) aspect {
 	}
 	a.impact, a.effect = t.impact, t.effect()
 	if a.impact.usual() != Safe || a.link.pair != nil {
-		a.remedy = fmt.Sprintf("Keep %s as %s, and add a field for the new type: number %d has never been used.", was.Name, bareType(was), book.freeNumber())
+		a.remedy = fmt.Sprintf("Keep %s as %s, and add a field for the new type: number %d has never been used.", was.Name, bareType(was), book.takeFreeNumber())
 	}
 	if a.impact.usual() == Safe {
 		a.remedy, a.link.remedy = "", a.remedy

@@ -15,16 +15,16 @@ type member struct {
 	number    int32
 	spellings []string
 	// text spells every fact, so equal texts mean the same element unchanged.
-	text    string
+	text    Spelling
 	retired bool
 }
 
 func fieldMember(f *shape.Field) *member {
-	return &member{name: f.Name, number: f.Number, spellings: f.Spellings(), text: f.String()}
+	return &member{name: f.Name, number: f.Number, spellings: f.Spellings(), text: SpellField(f)}
 }
 
 func valueMember(v *shape.Value) *member {
-	return &member{name: v.Name, number: v.Number, spellings: v.Spellings(), text: v.String()}
+	return &member{name: v.Name, number: v.Number, spellings: v.Spellings(), text: SpellValue(v)}
 }
 
 // ledger knows what each number and name of one type has meant so far.
@@ -35,7 +35,7 @@ type ledger struct {
 	was, is  shape.Reserved
 	editions bool
 
-	// off are the numbers that freeNumber must pass over; it starts above top.
+	// off are the numbers that takeFreeNumber must pass over; it starts above top.
 	off shape.Ranges
 	top int32
 }
@@ -104,9 +104,9 @@ func (b *ledger) raiseTop(number int32) {
 	}
 }
 
-// freeNumber returns a number above all in use that was never used, reserved or
+// takeFreeNumber returns a number above all in use that was never used, reserved or
 // kept for extensions, and that it has not returned before.
-func (b *ledger) freeNumber() int64 {
+func (b *ledger) takeFreeNumber() int64 {
 	next := int64(b.top) + 1
 	if r, ok := b.off.Find(int32(next)); ok {
 		next = int64(r.High) + 1
@@ -121,7 +121,7 @@ func (b *ledger) comesBack(m *member) bool {
 }
 
 func isRetiredTwin(holder, m *member) bool {
-	return holder != nil && holder.retired && holder.text == m.text
+	return holder != nil && holder.retired && holder.text.Stable == m.text.Stable
 }
 
 // reuse judges the number and the spellings that m has and its former self,
@@ -139,7 +139,7 @@ func (b *ledger) reuse(m, former *member) (number, name aspect) {
 				effect: fmt.Sprintf("In binary, data from peers or stores that still use %d the old way is read as %s.", m.number, m.name),
 			}
 			if former == nil {
-				number.remedy = fmt.Sprintf("Give %s number %d, which has never been used.", m.name, b.freeNumber())
+				number.remedy = fmt.Sprintf("Give %s number %d, which has never been used.", m.name, b.takeFreeNumber())
 			} else {
 				number.title, number.effect = "", fmt.Sprintf("Number %d %s, whose data is now read as %s.", m.number, history(holder), m.name)
 				if holder == nil {
@@ -171,18 +171,18 @@ func history(holder *member) string {
 	case holder == nil:
 		return "was reserved"
 	case holder.retired:
-		return "is retired from `" + holder.text + "`"
+		return "is retired from `" + holder.text.Shown + "`"
 	}
 	return "belonged to " + holder.name
 }
 
 // removal judges an element that is gone, and returns what the source says of
 // it now. names are those of its names that can be reserved.
-func (b *ledger) removal(rule Rule, m *member, names []string, numberTaken bool) (aspect, string) {
+func (b *ledger) removal(rule Rule, m *member, names []string, numberTaken bool) (aspect, Spelling) {
 	numberReserved := b.is.Numbers.Contains(m.number)
 	open := slices.DeleteFunc(slices.Clone(names), b.is.HasName)
 	namesReserved := len(open) == 0 && (len(names) > 0 || numberReserved)
-	a := aspect{rule: rule, title: "was removed", impact: unknownToReader(OldToNew).and(hurts(Latent, riskyIf(!numberReserved), riskyIf(!namesReserved)))}
+	a := aspect{rule: rule, title: "was removed", impact: unknownToReader(OldToNew).and(Hurts(Latent, RiskyIf(!numberReserved), RiskyIf(!namesReserved)))}
 
 	var have, want shape.Reserved
 	if numberReserved {
@@ -205,7 +205,7 @@ func (b *ledger) removal(rule Rule, m *member, names []string, numberTaken bool)
 	if numberTaken {
 		a.title, a.remedy = "was removed, and its number is in use again", join(fmt.Sprintf("Free number %d and reserve it.", m.number), a.remedy)
 	}
-	return a, spellReserved(have, false)
+	return a, Verbatim(spellReserved(have, false))
 }
 
 // spellReserved returns declarations that can be pasted into the source.
@@ -231,10 +231,10 @@ func (b *ledger) reservations(template Finding, left, taken shape.Reserved) []*F
 	var findings []*Finding
 	if dropped := subtract(subtract(b.was, b.is), taken); !dropped.Equal(shape.Reserved{}) {
 		f := template
-		f.Before = spellReserved(dropped, false)
+		f.Before = Verbatim(spellReserved(dropped, false))
 		f.describe(aspect{
-			rule: ReservationDropped, impact: hurts(Latent, riskyIf(len(dropped.Numbers) > 0), riskyIf(len(dropped.Names) > 0)),
-			title:  "dropped `" + f.Before + "`",
+			rule: ReservationDropped, impact: Hurts(Latent, RiskyIf(len(dropped.Numbers) > 0), RiskyIf(len(dropped.Names) > 0)),
+			title:  "dropped `" + f.Before.Shown + "`",
 			effect: "Nothing in the source now stops a later change from giving them a new meaning, while old data may still use them.",
 			remedy: "Put back `" + spellReserved(dropped, b.editions) + "`",
 		})
@@ -242,8 +242,8 @@ func (b *ledger) reservations(template Finding, left, taken shape.Reserved) []*F
 	}
 	if added := subtract(subtract(b.is, b.was), left); !added.Equal(shape.Reserved{}) {
 		f := template
-		f.After = spellReserved(added, false)
-		f.describe(aspect{rule: ReservationAdded, title: "gained `" + f.After + "`"})
+		f.After = Verbatim(spellReserved(added, false))
+		f.describe(aspect{rule: ReservationAdded, title: "gained `" + f.After.Shown + "`"})
 		findings = append(findings, &f)
 	}
 	return findings

@@ -1,7 +1,6 @@
 package compat
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"slices"
 )
@@ -130,19 +129,4 @@ func join(sentences ...string) string {
 		text += sentence
 	}
 	return text
-}
-
-// fingerprint stands for the harmful differences within the pair, so that
-// accepting a retargeted field does not also accept a further break in its type.
-func (p *pair) fingerprint() []byte {
-	if p.summary == nil {
-		hash := sha256.New()
-		for _, f := range p.findings {
-			if f.Impact.usual() != Safe {
-				_, _ = fmt.Fprintf(hash, "%s\x00%s\x00%s\x00%v\x00", f.Rule, f.Before, f.After, f.Impact)
-			}
-		}
-		p.summary = hash.Sum(nil)
-	}
-	return p.summary
 }

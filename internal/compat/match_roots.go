@@ -1,6 +1,7 @@
 package compat
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,8 +12,8 @@ import (
 // matchUnreferenced finds the renames that no field or rpc leads to: of root
 // messages, and of types nested in a renamed message. It pairs only where the
 // evidence fits one old and one new type, strongest evidence first.
-func (m *matching) matchUnreferenced() {
-	m.matchNested()
+func (m *matching) matchUnreferenced(ctx context.Context) {
+	m.matchNested(ctx)
 	for _, evidence := range []func(*shape.Message) string{
 		func(c *shape.Message) string { return c.Name.Short() + " " + layout(c) },
 		layout,
@@ -24,8 +25,8 @@ func (m *matching) matchUnreferenced() {
 			return c.Name.Short() + " " + c.Fields[0].Name
 		},
 	} {
-		m.matchRoots(evidence)
-		m.matchNested()
+		m.matchRoots(ctx, evidence)
+		m.matchNested(ctx)
 	}
 }
 
@@ -50,7 +51,7 @@ func fieldNames(m *shape.Message) string {
 	return strings.Join(names, " ")
 }
 
-func (m *matching) matchRoots(evidence func(*shape.Message) string) {
+func (m *matching) matchRoots(ctx context.Context, evidence func(*shape.Message) string) {
 	olds, news := map[string][]shape.Name{}, map[string][]shape.Name{}
 	var keys []string
 	for _, name := range m.gone {
@@ -71,12 +72,12 @@ func (m *matching) matchRoots(evidence func(*shape.Message) string) {
 	}
 	for _, key := range keys {
 		if len(olds[key]) == 1 && len(news[key]) == 1 {
-			m.meetUnpaired(shape.MessageKind, olds[key][0], news[key][0])
+			m.meetUnpaired(ctx, shape.MessageKind, olds[key][0], news[key][0])
 		}
 	}
 }
 
-func (m *matching) matchNested() {
+func (m *matching) matchNested(ctx context.Context) {
 	for _, name := range m.gone { // A parent sorts before its children.
 		parent := m.renamedTo[name.Parent()]
 		if parent == nil {
@@ -87,14 +88,14 @@ func (m *matching) matchNested() {
 			kind = shape.EnumKind
 		}
 		if twin := parent.newName.Append(name.Short()); !defines(m.old, twin) {
-			m.meetUnpaired(kind, name, twin)
+			m.meetUnpaired(ctx, kind, name, twin)
 		}
 	}
 }
 
-func (m *matching) meetUnpaired(kind shape.Kind, was, is shape.Name) {
+func (m *matching) meetUnpaired(ctx context.Context, kind shape.Kind, was, is shape.Name) {
 	if m.renamedTo[was] == nil && m.renamedFrom[is] == nil && !defines(m.new, was) && !defines(m.old, is) {
 		m.meet(shape.Type{Kind: kind, Name: was}, shape.Type{Kind: kind, Name: is})
-		m.explore()
+		m.explore(ctx)
 	}
 }

@@ -2,6 +2,7 @@ package compat
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/wirefreeze/wirefreeze/internal/shape"
@@ -68,7 +69,7 @@ type matching struct {
 	usesAny                bool
 }
 
-func match(before, after *shape.Contract, scope shape.Scope) *matching {
+func match(ctx context.Context, before, after *shape.Contract, scope shape.Scope) (*matching, error) {
 	m := &matching{
 		old: before, new: after, scope: scope, byName: map[[2]shape.Name]*pair{}, entries: map[[2]*shape.Field]*pair{},
 		renamedTo: map[shape.Name]*pair{}, renamedFrom: map[shape.Name]*pair{}, entryOf: map[*shape.Field]*shape.Message{},
@@ -81,13 +82,13 @@ func match(before, after *shape.Contract, scope shape.Scope) *matching {
 			m.meet(messageType(was.Response), messageType(is.Response))
 		}
 	}
-	m.explore()
-	if len(m.gone)+len(m.fresh) > 0 {
+	m.explore(ctx)
+	if len(m.gone)+len(m.fresh) > 0 && ctx.Err() == nil {
 		m.usesAny = len(m.gone) > 0 && (declaresAny(before) || declaresAny(after))
 		m.oldGraph, m.newGraph = newGraph(before, m.gone, m.fresh, scope), newGraph(after, m.fresh, m.gone, scope)
-		m.matchUnreferenced()
+		m.matchUnreferenced(ctx)
 	}
-	return m
+	return m, ctx.Err()
 }
 
 func messageType(p shape.Payload) shape.Type {
@@ -295,9 +296,9 @@ func (p *pair) origins() (was, is shape.Origin) {
 }
 
 // explore matches the fields of each pair, which may find further pairs. Each
-// pair is visited once, so recursion ends.
-func (m *matching) explore() {
-	for ; m.explored < len(m.pairs); m.explored++ {
+// pair is visited once, so recursion ends. It gives up once ctx is done.
+func (m *matching) explore(ctx context.Context) {
+	for ; m.explored < len(m.pairs) && ctx.Err() == nil; m.explored++ {
 		p := m.pairs[m.explored]
 		if p.oldMessage == nil {
 			p.values = matchValues(p.oldEnum, p.newEnum)

@@ -13,6 +13,7 @@ func (r *Result) Next(accepted []shape.Acceptance) *shape.Contract {
 	m := r.matching
 	next := *r.New
 	next.Accepted = slices.Concat(r.Old.Accepted, accepted)
+	next.Families = nextFamilies(r.Old, r.New)
 
 	next.RetiredRPCs = map[shape.Name]*shape.RPC{}
 	for _, rpcs := range []map[shape.Name]*shape.RPC{r.Old.RetiredRPCs, r.Old.RPCs} {
@@ -94,61 +95,22 @@ func (m *matching) candidates() map[shape.Name]*shape.Memory {
 // settle keeps each candidate for as much as no live element, and no candidate
 // before it, holds.
 func (m *matching) settle(name shape.Name, memory *shape.Memory) {
-	byFields, byValues := liveHoldings(m.new, name)
+	byFields, byValues := m.new.LiveClaims(name)
 	var fields []shape.RetiredField
 	for _, f := range memory.Fields {
 		f.Oneof, f.Type.Name = 0, m.currentName(f.Type.Name)
-		if byFields.claim(f.Number, f.Spellings(), &f.Except) {
+		if left, tookAny := byFields.Take(f.Number, f.Spellings(), f.Except); tookAny {
+			f.Except = left
 			fields = append(fields, f)
 		}
 	}
 	var values []shape.RetiredValue
 	for _, v := range memory.Values {
-		if byValues.claim(v.Number, v.Spellings(), &v.Except) {
+		if left, tookAny := byValues.Take(v.Number, v.Spellings(), v.Except); tookAny {
+			v.Except = left
 			values = append(values, v)
 		}
 	}
 	memory.Fields, memory.Values = fields, values
 	memory.Sort()
-}
-
-type held struct {
-	numbers   map[int32]bool
-	spellings map[string]bool
-}
-
-func newHeld() held { return held{map[int32]bool{}, map[string]bool{}} }
-
-// liveHoldings returns what a type's fields hold, and what its values hold.
-func liveHoldings(c *shape.Contract, name shape.Name) (fields, values held) {
-	fields, values = newHeld(), newHeld()
-	if m := c.Messages[name]; m != nil {
-		for i := range m.Fields {
-			fields.claim(m.Fields[i].Number, m.Fields[i].Spellings(), &shape.Except{})
-		}
-	}
-	if e := c.Enums[name]; e != nil {
-		for i := range e.Values {
-			values.claim(e.Values[i].Number, e.Values[i].Spellings(), &shape.Except{})
-		}
-	}
-	return fields, values
-}
-
-// claim takes what is free and not excepted, adds the rest to except, and
-// reports whether it took anything.
-func (h held) claim(number int32, spellings []string, except *shape.Except) (tookAny bool) {
-	lost := shape.Except{Number: except.Number || h.numbers[number]}
-	if !lost.Number {
-		h.numbers[number], tookAny = true, true
-	}
-	for _, spelling := range spellings {
-		if h.spellings[spelling] || slices.Contains(except.Spellings, spelling) {
-			lost.Spellings = append(lost.Spellings, spelling)
-		} else {
-			h.spellings[spelling], tookAny = true, true
-		}
-	}
-	*except = lost
-	return tookAny
 }

@@ -108,7 +108,7 @@ func TestMemory(t *testing.T) {
 			frozen := shape.NewContract()
 			var result *compat.Result
 			for _, step := range test.history {
-				result = compat.Compare(frozen, proto3(t, step), nil)
+				result = testkit.Compare(t, frozen, proto3(t, step))
 				frozen = reread(t, result.Next(nil))
 			}
 			var got []string
@@ -124,7 +124,7 @@ func TestMemory(t *testing.T) {
 
 func onlyFinding(t *testing.T, before, after string) *compat.Finding {
 	t.Helper()
-	findings := compat.Compare(proto3(t, before), proto3(t, after), nil).Findings
+	findings := testkit.Compare(t, proto3(t, before), proto3(t, after)).Findings
 	findings = slices.DeleteFunc(findings, func(f *compat.Finding) bool {
 		return f.Impact.Worst(compat.Encodings{compat.Binary, compat.JSON}) == compat.Safe
 	})

@@ -37,7 +37,7 @@ func (f *Finding) Reach() Reach {
 }
 
 func (f *Finding) wholeReach() Reach {
-	switch name, isOld := f.traveller(); {
+	switch name, isOld := f.enclosingType(); {
 	case f.Site.Role == Response:
 		return Reach{Responses: []shape.Name{f.Subject}}
 	case name == "":
@@ -49,9 +49,9 @@ func (f *Finding) wholeReach() Reach {
 	}
 }
 
-// traveller returns the type that a finding lies in, and on which side it goes
+// enclosingType returns the type that a finding lies in, and on which side it goes
 // by that name. A finding about an rpc has none.
-func (f *Finding) traveller() (name shape.Name, isOld bool) {
+func (f *Finding) enclosingType() (name shape.Name, isOld bool) {
 	switch site := f.Site; {
 	case site.OldRPC != nil || site.NewRPC != nil:
 		return "", false
@@ -81,7 +81,7 @@ func around(c *shape.Contract, findings []*Finding, isOld bool) *shape.Contract 
 	part, within := shape.NewContract(), map[shape.Name]bool{}
 	var pending []shape.Name
 	for _, f := range findings {
-		if name, side := f.traveller(); side == isOld {
+		if name, side := f.enclosingType(); side == isOld {
 			pending = append(pending, name)
 		}
 	}

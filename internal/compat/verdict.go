@@ -117,15 +117,15 @@ func (i Impact) Toward(d Direction, encodings Encodings) Verdict {
 // usual is the worst verdict under the default encodings.
 func (i Impact) usual() Verdict { return max(i.On(Binary), i.On(JSON)) }
 
-// hurts returns the impact of a change that shows in one direction. What hurts
+// Hurts returns the impact of a change that shows in one direction. What hurts
 // a lenient JSON reader hurts a strict one too.
-func hurts(d Direction, binary, json Verdict) (i Impact) {
+func Hurts(d Direction, binary, json Verdict) (i Impact) {
 	i[Binary][d], i[JSON][d], i[StrictJSON][d] = binary, json, json
 	return i
 }
 
 func hurtsBothWays(binary, json Verdict) Impact {
-	return hurts(OldToNew, binary, json).and(hurts(NewToOld, binary, json))
+	return Hurts(OldToNew, binary, json).and(Hurts(NewToOld, binary, json))
 }
 
 // unknownToReader is the impact of an element that only the writer knows.
@@ -143,12 +143,12 @@ func (i Impact) and(other Impact) Impact {
 	return i
 }
 
-// riskyIf and breakingIf turn a condition into a verdict.
-func riskyIf(condition bool) Verdict {
+// RiskyIf turns a condition into a verdict.
+func RiskyIf(condition bool) Verdict {
 	if condition {
 		return Risky
 	}
 	return Safe
 }
 
-func breakingIf(condition bool) Verdict { return 2 * riskyIf(condition) }
+func breakingIf(condition bool) Verdict { return 2 * RiskyIf(condition) }

@@ -1,182 +1,167 @@
-// Package gate applies a team's policy to findings: which encodings count, and
-// how bad a change must be to fail.
+// Package gate decides a check. Decide is pure, and every front end calls it, so
+// the command, the Go package and the service cannot disagree.
 package gate
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
-// Threshold is the mildest change that fails. The zero Threshold is unset.
-type Threshold uint8
-
-// The thresholds, from the strictest.
-const (
-	FailOnAny Threshold = iota + 1
-	FailOnRisky
-	FailOnBreaking
-)
-
-func (t Threshold) String() string { return [...]string{"", "any", "risky", "breaking"}[t] }
-
-// ParseThreshold reads the value of fail-on.
-func ParseThreshold(text string) (Threshold, error) {
-	for t := FailOnAny; t <= FailOnBreaking; t++ {
-		if t.String() == text {
-			return t, nil
-		}
-	}
-	return 0, fmt.Errorf("unknown level %q: choose any, risky or breaking", text)
-}
-
-func (t Threshold) fails(v compat.Verdict) bool {
-	return t == FailOnAny || t == FailOnRisky && v >= compat.Risky || v == compat.Breaking
-}
-
-// Terms are what a package is held to. Either part may be unset.
-type Terms struct {
-	Encodings compat.Encodings
-	FailOn    Threshold
-}
-
-func (t Terms) String() string {
-	var parts []string
-	if len(t.Encodings) > 0 {
-		parts = append(parts, "encodings "+t.Encodings.String())
-	}
-	if t.FailOn != 0 {
-		parts = append(parts, "fail-on "+t.FailOn.String())
-	}
-	return strings.Join(parts, ", ")
-}
-
-// Or fills in what is unset from fallback.
-func (t Terms) Or(fallback Terms) Terms {
-	if len(t.Encodings) == 0 {
-		t.Encodings = fallback.Encodings
-	}
-	t.FailOn = cmp.Or(t.FailOn, fallback.FailOn)
-	return t
-}
-
-// Override gives some packages terms of their own.
-type Override struct {
-	Packages shape.Patterns
-	Terms
-}
-
-// Policy is the terms for every package. Later overrides win over earlier ones.
-type Policy struct {
-	Terms
-	Overrides []Override
-}
-
-// String spells the policy with its defaults, on one line.
-func (p Policy) String() string {
-	text := p.Or(defaults).String()
-	for _, o := range p.Overrides {
-		text += fmt.Sprintf("; for %v: %s", o.Packages, o.Terms)
-	}
-	return text
-}
-
-// Forcing returns the policy in which what terms sets holds for every package.
-func (p Policy) Forcing(terms Terms) Policy {
-	p.Overrides = append(slices.Clip(p.Overrides), Override{shape.Patterns{"*"}, terms})
-	return p
-}
-
-// By default binary and JSON count, since Connect serves both, and risky changes fail.
-var defaults = Terms{compat.Encodings{compat.Binary, compat.JSON}, FailOnRisky}
-
-// For returns a package's terms.
-func (p Policy) For(pkg shape.Name) Terms {
-	terms := p.Or(defaults)
-	for _, o := range p.Overrides {
-		if o.Packages.Match(pkg) {
-			terms = o.Or(terms)
-		}
-	}
-	return terms
-}
-
-// Ruling is a finding under a policy.
-type Ruling struct {
-	*compat.Finding
-	Encodings compat.Encodings
-	Verdict   compat.Verdict
-	Fails     bool
-	Accepted  bool
-}
-
-// Rulings is ordered worst first, and otherwise as the findings were.
-type Rulings []Ruling
-
-// Apply rules on each finding.
-func (p Policy) Apply(findings []*compat.Finding) Rulings {
-	rulings := make(Rulings, len(findings))
-	terms := map[shape.Name]Terms{}
-	for i, f := range findings {
-		t, ok := terms[f.Package]
-		if !ok {
-			t = p.For(f.Package)
-			terms[f.Package] = t
-		}
-		verdict := f.Impact.Worst(t.Encodings)
-		rulings[i] = Ruling{Finding: f, Encodings: t.Encodings, Verdict: verdict, Fails: t.FailOn.fails(verdict)}
-	}
-	rulings.Sort()
-	return rulings
-}
-
-// Sort restores the order after rulings were joined.
-func (rs Rulings) Sort() {
-	slices.SortStableFunc(rs, func(a, b Ruling) int { return cmp.Compare(b.Verdict, a.Verdict) })
-}
-
-// Accept lets through each risky or breaking finding that has a reason, and
-// returns the records of that.
-func (rs Rulings) Accept(reason func(*compat.Finding) (string, bool)) []shape.Acceptance {
-	var accepted []shape.Acceptance
-	for i := range rs {
-		if r := &rs[i]; r.Verdict != compat.Safe {
-			if why, ok := reason(r.Finding); ok {
-				r.Accepted, r.Fails = true, false
-				accepted = append(accepted, shape.Acceptance{
-					ID: r.ID, Rule: string(r.Rule), Package: r.Package, Subject: r.Subject, Reason: why, Before: r.Before, After: r.After,
-				})
-			}
-		}
-	}
-	return accepted
-}
-
-// Outcome is what the gate makes of a whole comparison.
-type Outcome uint8
+// Purpose is what a decision is for. It settles what fails where the policy does not.
+type Purpose uint8
 
 const (
-	// Passed means that nothing fails.
-	Passed Outcome = iota
-	// Unfrozen means that only safe changes fail.
-	Unfrozen
-	// Failed means that a risky or breaking change fails.
-	Failed
+	// Comparing asks whether a change hurts anybody. Safe changes pass by default.
+	Comparing Purpose = iota
+	// Verifying also asks whether all is frozen. Any change fails by default.
+	Verifying
+	// Freezing asks whether a change may be recorded. Safe changes always may.
+	Freezing
 )
 
-// Outcome returns the worst that any ruling calls for.
-func (rs Rulings) Outcome() Outcome {
-	outcome := Passed
-	for _, r := range rs {
-		if r.Fails && r.Verdict != compat.Safe {
-			return Failed
-		} else if r.Fails {
-			outcome = Unfrozen
+// Check is all that a decision depends on. Only Frozen and Current are required.
+type Check struct {
+	Purpose Purpose
+	// Frozen is empty if nothing is frozen yet.
+	Frozen, Current *shape.Contract
+	Policy          Policy
+	// Forced replaces what the policy says, for every package, as far as it is set.
+	Forced Terms
+	Scope  shape.Scope
+	// Base is where a branch started. A freeze starts afresh from there, and any
+	// other check also finds what the branch's frozen files hide.
+	Base *Base
+	// Siblings are the other lines of the contract.
+	Siblings []Sibling
+	// Learned has further memory to judge with and to keep, such as git history's.
+	Learned *shape.Contract
+	Accept  Acceptor
+}
+
+// Decision is the gate's answer.
+type Decision struct {
+	Rulings Rulings
+	// ToAccept are the findings that a freeze of the same check would need accepted.
+	ToAccept Rulings
+	// Notes are what a reader should know about how the check was made.
+	Notes []string
+	// First is set if there was nothing to compare with.
+	First bool
+
+	comparison *compat.Result
+}
+
+// Outcome says whether the check has passed.
+func (d *Decision) Outcome() Outcome { return d.Rulings.Outcome() }
+
+// UpToDate reports whether a freeze would have nothing to record.
+func (d *Decision) UpToDate() bool {
+	return !d.First && len(d.Rulings) == 0 && len(d.comparison.Unrecorded) == 0
+}
+
+// Next returns the contract to freeze, if the outcome allows a freeze.
+func (d *Decision) Next() *shape.Contract { return d.comparison.Next(d.Rulings.acceptances()) }
+
+// Refusal says why a check cannot be decided as it was asked for.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+// Decide decides a check. It fails only with a Refusal or the error of ctx.
+func Decide(ctx context.Context, check Check) (*Decision, error) {
+	if err := RequirePackages(check.Scope, check.contracts()...); err != nil {
+		return nil, err
+	}
+	start := check.Start()
+	comparison, err := Compare(ctx, start, check.Current, compat.Options{Scope: check.Scope})
+	if err != nil {
+		return nil, err
+	}
+	ruler := check.ruler()
+	d := &Decision{Rulings: ruler.RuleAll(comparison.Findings), First: start.Empty(), comparison: comparison}
+	for _, family := range comparison.Unrecorded {
+		d.note("The frozen contract does not record %s facts yet, so they were not checked; a freeze records them.", family)
+	}
+	if err := d.addConflicts(ctx, ruler, check.Siblings); err != nil {
+		return nil, err
+	}
+	if check.Base != nil && check.Purpose == Freezing {
+		d.Rulings.accept(check.acceptedOnBranch().Reason)
+	}
+	d.ToAccept = d.Rulings.Where(Ruling.NeedsAcceptance)
+	d.Rulings.accept(check.Accept)
+	if check.Base != nil && check.Purpose != Freezing {
+		if err := d.addHiddenChanges(ctx, ruler, check); err != nil {
+			return nil, err
 		}
 	}
-	return outcome
+	if d.First && check.Purpose == Freezing && d.Outcome() == Passed {
+		// Listing every definition as added would tell nobody anything.
+		d.Rulings = d.Rulings.Where(Ruling.Harmful)
+	}
+	return d, nil
+}
+
+func (d *Decision) note(format string, args ...any) {
+	d.Notes = append(d.Notes, fmt.Sprintf(format, args...))
+}
+
+// Start returns the contract that the current one is compared with.
+func (c Check) Start() *shape.Contract {
+	start := c.Frozen
+	if c.Base != nil && (c.Purpose == Freezing || c.Frozen.Empty()) {
+		start = c.Base.Contract
+	}
+	if c.Learned != nil {
+		start = start.WithMemoryOf(c.Learned)
+	}
+	return start
+}
+
+func (c Check) contracts() []*shape.Contract {
+	contracts := []*shape.Contract{c.Frozen, c.Current}
+	if c.Base != nil {
+		contracts = append(contracts, c.Base.Contract)
+	}
+	return contracts
+}
+
+func (c Check) ruler() *Ruler {
+	policy := c.Policy.forcing(c.Forced)
+	switch c.Purpose {
+	case Verifying:
+		policy.FailOn = cmp.Or(policy.FailOn, FailOnAny)
+	case Freezing:
+		policy = policy.forcing(Terms{FailOn: FailOnRisky})
+	case Comparing:
+	}
+	return NewRuler(policy)
+}
+
+// RequirePackages refuses a scope with a pattern that selects nothing in any of
+// the contracts, since that would pass unchecked.
+func RequirePackages(scope shape.Scope, contracts ...*shape.Contract) error {
+	if unmatched := Unmatched(shape.Patterns(scope), contracts...); len(unmatched) > 0 {
+		return Refusal(fmt.Sprintf("--package %q matches no package", unmatched[0]))
+	}
+	return nil
+}
+
+// Unmatched returns the patterns that match no package in any of the contracts.
+func Unmatched(patterns shape.Patterns, contracts ...*shape.Contract) shape.Patterns {
+	unmatched := slices.Clone(patterns)
+	for _, c := range contracts {
+		if len(unmatched) == 0 {
+			break
+		}
+		for pkg := range c.Packages() {
+			unmatched = slices.DeleteFunc(unmatched, func(p shape.Pattern) bool { return p.Match(pkg) })
+		}
+	}
+	return unmatched
 }

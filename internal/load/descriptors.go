@@ -75,8 +75,8 @@ func (l *Loader) LoadDescriptorSet(ctx context.Context, name string, data []byte
 		}
 	}
 	contract, err := parse.CompileDescriptors(ctx, descriptors, func(fd *descriptorpb.FileDescriptorProto) bool {
-		return !imports[fd.GetName()] && !source.Excluded(l.Config.Exclude, fd.GetName())
-	}, l.Config.External)
+		return !imports[fd.GetName()] && !source.Excluded(l.Settings.Exclude, fd.GetName())
+	}, l.Settings.External)
 	return l.nonEmpty([]string{name}, contract, err)
 }
 

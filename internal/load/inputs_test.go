@@ -13,9 +13,9 @@ import (
 
 	"github.com/wirefreeze/wirefreeze/internal/load"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
+	"github.com/wirefreeze/wirefreeze/internal/project"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 	"github.com/wirefreeze/wirefreeze/internal/testkit"
-	"github.com/wirefreeze/wirefreeze/internal/witness/rebuild/export"
 )
 
 func wantSame(t *testing.T, what string, got, want *shape.Contract) {
@@ -42,7 +42,7 @@ func run(t *testing.T, dir, program string, args ...string) {
 func wantExported(t *testing.T, c *shape.Contract) string {
 	t.Helper()
 	dir := t.TempDir()
-	if _, err := export.Write(c, dir); err != nil {
+	if _, err := project.Export(c, dir); err != nil {
 		t.Fatal(err)
 	}
 	wantSame(t, "the export", testkit.Load(t, dir), c)
@@ -122,7 +122,7 @@ func TestEveryInputGivesOneShapeOnCorpus(t *testing.T) {
 			if len(live.Messages) != len(served.Messages) || len(live.Enums) != len(served.Enums) {
 				t.Errorf("the server shows %d messages and %d enums, want %d and %d", len(live.Messages), len(live.Enums), len(served.Messages), len(served.Enums))
 			}
-			wantSame(t, "the server", load.Beside(live, served), served)
+			wantSame(t, "the server", load.CompleteFrom(live, served), served)
 
 			exported := wantExported(t, sources)
 			run(t, exported, "protoc", append([]string{"-o", filepath.Join(out, "exported.pb")}, testkit.ProtoFiles(t, exported)...)...)

@@ -19,14 +19,26 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/parse"
 	"github.com/wirefreeze/wirefreeze/internal/plumbing/memo"
 	"github.com/wirefreeze/wirefreeze/internal/plumbing/textfile"
-	"github.com/wirefreeze/wirefreeze/internal/project/config"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
+// Settings say where a project's sources are.
+type Settings struct {
+	source.Selection
+	// External names the types that may be missing with their imports.
+	External shape.Patterns
+}
+
+// SettingsReader returns the settings that a folder has of its own, or nil.
+type SettingsReader func(files source.FileSystem, dir string) (*Settings, error)
+
 // Loader reads inputs under one project's settings.
 type Loader struct {
-	Disk   source.Disk
-	Config config.Config
+	Disk     source.Disk
+	Settings Settings
+	// ReadSettings lets a folder or a revision that has settings of its own say
+	// where its sources are. Without it, none has any.
+	ReadSettings SettingsReader
 	// Progress is as for parse.Sources.
 	Progress func(done, total int)
 	// Reduce stands in for ReduceFile if it is set, as a cache does.
@@ -74,12 +86,12 @@ func (l *Loader) Load(ctx context.Context, inputs ...string) (*shape.Contract, e
 
 // LoadSnapshot is Load for all the sources in a snapshot. It reads no disk.
 func (l *Loader) LoadSnapshot(ctx context.Context, files *source.Snapshot) (*shape.Contract, error) {
-	contract, err := l.sources(ctx, files, "", l.Config)
+	contract, err := l.sources(ctx, files, "", l.Settings)
 	return l.nonEmpty(nil, contract, err)
 }
 
 func (l *Loader) nonEmpty(inputs []string, contract *shape.Contract, err error) (*shape.Contract, error) {
-	if err == nil && Beside(contract, shape.NewContract()).Empty() {
+	if err == nil && Standalone(contract).Empty() {
 		if inputs = l.paths(inputs); len(inputs) == 0 {
 			inputs = []string{"."}
 		}
@@ -90,7 +102,7 @@ func (l *Loader) nonEmpty(inputs []string, contract *shape.Contract, err error) 
 
 func (l *Loader) paths(inputs []string) []string {
 	if len(inputs) == 0 {
-		return l.Config.Paths
+		return l.Settings.Paths
 	}
 	return inputs
 }
@@ -116,7 +128,7 @@ func IsRemote(input string) bool {
 
 // local loads paths. The label goes before each file's name in positions.
 func (l *Loader) local(ctx context.Context, files source.FileSystem, label string, inputs []string) (*shape.Contract, error) {
-	settings := l.Config
+	settings := l.Settings
 	if settings.Paths = l.paths(inputs); len(inputs) != 1 {
 		return l.sources(ctx, files, label, settings)
 	}
@@ -137,7 +149,7 @@ func (l *Loader) local(ctx context.Context, files source.FileSystem, label strin
 			return nil, err
 		}
 		project := *l
-		project.Config.Exclude = slices.Concat(l.Config.Exclude, source.ModuleExcludes(files))
+		project.Settings.Exclude = slices.Concat(l.Settings.Exclude, source.ModuleExcludes(files))
 		return project.LoadDescriptorSet(ctx, label+input, data)
 	case isFrozenFolder(files, input) && onDisk:
 		folder, err := lockfile.Open(ctx, l.Disk.Path(input)) // It may have a freeze that was cut short.
@@ -146,12 +158,16 @@ func (l *Loader) local(ctx context.Context, files source.FileSystem, label strin
 		}
 		return folder.Contract, nil
 	case isFrozenFolder(files, input):
-		return readFrozenFolder(ctx, files, label, input)
+		return ReadFrozenFolder(ctx, files, label, input)
 	}
-	if settings, err = withOwnSettings(files, input, settings); err != nil {
+	if isFile {
+		return l.sources(ctx, files, label, settings)
+	}
+	own, err := l.ownSettings(files, input)
+	if err != nil {
 		return nil, err
 	}
-	return l.sources(ctx, files, label, settings)
+	return l.sources(ctx, files, label, settings.with(own))
 }
 
 var descriptorExtensions = []string{".binpb", ".pb", ".bin", ".desc", ".protoset", ".json"}
@@ -160,15 +176,18 @@ func hasExtension(name string, extensions ...string) bool {
 	return slices.Contains(extensions, strings.ToLower(path.Ext(name)))
 }
 
-// withOwnSettings lets a folder that is a project of its own, such as another
-// checkout, say where its sources are.
-func withOwnSettings(files source.FileSystem, dir string, settings config.Config) (config.Config, error) {
-	if _, err := files.Stat(path.Join(dir, config.FileName)); err != nil {
-		return settings, nil //nolint:nilerr // No settings file is the usual case.
+func (l *Loader) ownSettings(files source.FileSystem, dir string) (*Settings, error) {
+	if l.ReadSettings == nil {
+		return nil, nil
 	}
-	own, err := config.Read(files, dir)
-	if err != nil {
-		return settings, err
+	return l.ReadSettings(files, dir)
+}
+
+// with adds the settings of a folder that is a project of its own, such as
+// another checkout. own may be nil.
+func (settings Settings) with(own *Settings) Settings {
+	if own == nil {
+		return settings
 	}
 	if len(own.Paths) > 0 {
 		settings.Paths = own.Paths
@@ -178,28 +197,29 @@ func withOwnSettings(files source.FileSystem, dir string, settings config.Config
 	settings.Include = slices.Concat(own.Include, settings.Include)
 	settings.Exclude = slices.Concat(own.Exclude, settings.Exclude)
 	settings.External = slices.Concat(own.External, settings.External)
-	return settings, nil
+	return settings
 }
 
-// IsOwnFrozen reports whether an input names the project's frozen folder or a
-// file of it, and not sources that are kept in the same folder.
-func (l *Loader) IsOwnFrozen(input string) bool {
+// NamesFrozen reports whether an input names a given frozen folder or a file of
+// it, and not sources that are kept in the same folder.
+func (l *Loader) NamesFrozen(input, frozen string) bool {
 	folder := input
 	if path.Ext(input) == lockfile.Extension {
 		folder = filepath.Dir(input)
 	} else if !isFrozenFolder(l.Disk, input) {
 		return false
 	}
-	return l.Disk.Identity(folder) == l.Disk.Identity(l.Config.Frozen)
+	return l.Disk.Identity(folder) == l.Disk.Identity(frozen)
 }
 
 func isFrozenFolder(files source.FileSystem, input string) bool {
 	entries, _ := files.ReadDir(input) // Looking for sources there will report the error.
 	hasSources := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return source.IsProto(e.Name()) })
-	return len(frozenFiles(files, input)) > 0 && !hasSources && files.Identity(input) != files.Identity(".")
+	return len(FrozenFiles(files, input)) > 0 && !hasSources && files.Identity(input) != files.Identity(".")
 }
 
-func frozenFiles(files source.FileSystem, dir string) (names []string) {
+// FrozenFiles returns the paths of the frozen files in a folder.
+func FrozenFiles(files source.FileSystem, dir string) (names []string) {
 	entries, _ := files.ReadDir(dir)
 	for _, entry := range entries {
 		if lockfile.IsFileName(entry.Name()) {
@@ -209,14 +229,16 @@ func frozenFiles(files source.FileSystem, dir string) (names []string) {
 	return names
 }
 
-func readFrozenFolder(ctx context.Context, files source.FileSystem, label, dir string) (*shape.Contract, error) {
-	return lockfile.ReadFiles(ctx, frozenFiles(files, dir), func(name string) (string, []byte, error) {
+// ReadFrozenFolder reads frozen files wherever they are. The label goes before
+// each name in positions.
+func ReadFrozenFolder(ctx context.Context, files source.FileSystem, label, dir string) (*shape.Contract, error) {
+	return lockfile.ReadFiles(ctx, FrozenFiles(files, dir), func(name string) (string, []byte, error) {
 		data, err := files.ReadFile(name, lockfile.MaxFileSize)
 		return label + name, data, err
 	})
 }
 
-func (l *Loader) sources(ctx context.Context, files source.FileSystem, label string, settings config.Config) (*shape.Contract, error) {
+func (l *Loader) sources(ctx context.Context, files source.FileSystem, label string, settings Settings) (*shape.Contract, error) {
 	tree, err := source.Find(ctx, files, settings.Selection)
 	if err != nil {
 		return nil, err

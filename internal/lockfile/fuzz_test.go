@@ -6,10 +6,8 @@ import (
 	"testing"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
-	"github.com/wirefreeze/wirefreeze/internal/gate"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/plumbing/textfile"
-	"github.com/wirefreeze/wirefreeze/internal/report"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 	"github.com/wirefreeze/wirefreeze/internal/testkit"
 )
@@ -31,8 +29,8 @@ func FuzzParse(f *testing.F) {
 		if before == nil || after == nil {
 			return
 		}
-		result := compat.Compare(before, after, nil)
-		report.Build(gate.Policy{Terms: gate.Terms{Encodings: compat.AllEncodings()}}.Apply(result.Findings), 10)
+		result := testkit.Compare(t, before, after)
+		testkit.Report(t, result, compat.AllEncodings(), 10)
 		if text := lockfile.Format(result.Next(nil)).Join(); text != "" {
 			if _, err := lockfile.Parse("next", text); err != nil {
 				t.Fatalf("a freeze writes what cannot be read: %v in\n%s", err, text)

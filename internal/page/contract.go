@@ -5,8 +5,8 @@ import (
 	"io"
 	"math"
 
+	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
-	"github.com/wirefreeze/wirefreeze/internal/report"
 	"github.com/wirefreeze/wirefreeze/internal/service/store"
 )
 
@@ -64,7 +64,7 @@ func (c Contract) frame() (string, string, []Link) {
 
 // PolicyText spells the policy with its defaults.
 func (c Contract) PolicyText() (string, error) {
-	policy, err := report.ReadPolicy(c.GetPolicy())
+	policy, err := convert.ReadPolicy(c.GetPolicy())
 	return policy.String(), err
 }
 

@@ -1,13 +1,14 @@
 package page
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
 
+	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
-	"github.com/wirefreeze/wirefreeze/internal/report"
 	"github.com/wirefreeze/wirefreeze/internal/service/fleet"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
@@ -44,7 +45,8 @@ type matrixCell struct {
 
 // NewFleet judges only the cells that it shows. live must be in order of
 // environment.
-func NewFleet(at Address, live []fleet.App, head *shape.Contract, judge *fleet.Judge) (f Fleet) {
+func NewFleet(ctx context.Context, at Address, live []fleet.App, head *shape.Contract, judge *fleet.Judge) (Fleet, error) {
+	var f Fleet
 	const mostEnvironments, mostLinks, mostUnused = 6, 200, 300
 	chosen, shown := at.Query.Get("env"), 0
 	for rest := live; len(rest) > 0; {
@@ -55,7 +57,11 @@ func NewFleet(at Address, live []fleet.App, head *shape.Contract, judge *fleet.J
 		}
 		if shown++; shown <= mostEnvironments || environment == chosen {
 			for _, role := range []api.ApplicationRole{api.ApplicationRole_APPLICATION_ROLE_CLIENT, api.ApplicationRole_APPLICATION_ROLE_WRITER} {
-				if m := newMatrix(at, rest[:end], role, judge); len(m.Rows)+len(m.Columns) > 0 {
+				m, err := newMatrix(ctx, at, rest[:end], role, judge)
+				if err != nil {
+					return Fleet{}, err
+				}
+				if len(m.Rows)+len(m.Columns) > 0 {
 					f.Matrices = append(f.Matrices, m)
 				}
 			}
@@ -70,12 +76,12 @@ func NewFleet(at Address, live []fleet.App, head *shape.Contract, judge *fleet.J
 		f.Unused = append(f.Unused, string(name))
 	}
 	f.MoreUnused = len(unused) - len(f.Unused)
-	return f
+	return f, nil
 }
 
-func newMatrix(at Address, apps []fleet.App, role api.ApplicationRole, judge *fleet.Judge) Matrix {
+func newMatrix(ctx context.Context, at Address, apps []fleet.App, role api.ApplicationRole, judge *fleet.Judge) (Matrix, error) {
 	const rowsShown, columnsShown = 20, 8
-	m := Matrix{Environment: apps[0].GetApplication().GetEnvironment(), RowRole: report.ApplicationRoleName(role), ColumnRole: report.ApplicationRoleName(fleet.Opposite(role))}
+	m := Matrix{Environment: apps[0].GetApplication().GetEnvironment(), RowRole: convert.ApplicationRoleName(role), ColumnRole: convert.ApplicationRoleName(fleet.Opposite(role))}
 	m.Key = m.RowRole + "s-" + m.Environment
 	if at.Query.Get("env") != m.Environment {
 		at = at.without("rows", "columns")
@@ -86,7 +92,7 @@ func newMatrix(at Address, apps []fleet.App, role api.ApplicationRole, judge *fl
 		if start < 0 || start >= len(list) {
 			start = 0
 		}
-		end, noun := min(start+size, len(list)), report.ApplicationRoleName(role)+"s"
+		end, noun := min(start+size, len(list)), convert.ApplicationRoleName(role)+"s"
 		link := func(text string, to int) {
 			m.More = append(m.More, Link{text, at.With("env", m.Environment, key, strconv.Itoa(to)) + "#" + m.Key})
 		}
@@ -105,20 +111,24 @@ func newMatrix(at Address, apps []fleet.App, role api.ApplicationRole, judge *fl
 	for _, app := range rows {
 		row := matrixRow{Application: app.GetApplication(), Cells: make([]matrixCell, len(columns))}
 		for i, peer := range columns {
-			if exchange := judge.Between(peer, app); exchange.Any {
+			exchange, err := judge.Between(ctx, peer, app)
+			if err != nil {
+				return Matrix{}, err
+			}
+			if exchange.Any {
 				row.Cells[i] = matrixCell{worstMark(judge.Rule(exchange.Findings)), Address{Path: at.Path + "/meeting"}.With("client", fmt.Sprint(app.GetId()), "server", fmt.Sprint(peer.GetId()))}
 			}
 		}
 		m.Rows = append(m.Rows, row)
 	}
-	return m
+	return m, nil
 }
 
 func worstMark(rulings gate.Rulings) Mark {
 	if len(rulings) == 0 {
 		return safeMark
 	}
-	return verdictMark(report.VerdictMessage(rulings[0].Verdict))
+	return verdictMark(convert.Verdict(rulings[0].Verdict))
 }
 
 // Meeting shows the findings of one cell. A writer stands as the client.

@@ -10,6 +10,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/report"
 )
@@ -22,7 +23,7 @@ func functions() template.FuncMap {
 		"plural":       func(n int32, noun string) string { return report.Plural(int(n), noun) },
 		"verdictMark":  verdictMark,
 		"outcomeMark":  outcomeMark,
-		"encodingName": report.EncodingName, "countsText": report.CountsText, "orderText": report.OrderText,
+		"encodingName": convert.EncodingName, "countsText": report.CountsText, "orderText": report.OrderText,
 		"affectedText": report.AffectedText, "applicationText": report.ApplicationText,
 		"callText": report.CallText, "shortRPC": report.ShortRPC, "revisionSummary": report.RevisionSummary,
 		"checkPath": CheckPath, "findingPath": FindingPath, "contractPath": ContractPath, "revisionPath": RevisionPath, "comparePath": comparePath,

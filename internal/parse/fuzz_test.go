@@ -9,7 +9,6 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/parse"
 	"github.com/wirefreeze/wirefreeze/internal/plumbing/textfile"
@@ -68,7 +67,7 @@ func FuzzText(f *testing.F) {
 		if err != nil {
 			t.Fatalf("%v in\n%s", err, located)
 		}
-		if findings := compat.Compare(frozen, direct, nil).Findings; len(findings) > 0 {
+		if findings := testkit.Compare(t, frozen, direct).Findings; len(findings) > 0 {
 			t.Fatalf("after a freeze, %s %s", findings[0].Subject, findings[0].Title)
 		}
 	})

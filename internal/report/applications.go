@@ -4,23 +4,13 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 )
 
-// ApplicationRoles returns the roles that an application can have.
-func ApplicationRoles() []api.ApplicationRole {
-	return []api.ApplicationRole{
-		api.ApplicationRole_APPLICATION_ROLE_CLIENT, api.ApplicationRole_APPLICATION_ROLE_SERVER,
-		api.ApplicationRole_APPLICATION_ROLE_WRITER, api.ApplicationRole_APPLICATION_ROLE_READER,
-	}
-}
-
-// ApplicationRoleName returns, for one, "client".
-func ApplicationRoleName(r api.ApplicationRole) string { return word(r.String(), "APPLICATION_ROLE_") }
-
 // ApplicationText returns, for one, "web 4.2 (client in prod)".
 func ApplicationText(a *api.Application) string {
-	return fmt.Sprintf("%s (%s in %s)", strings.TrimSpace(a.GetName()+" "+a.GetVersion()), ApplicationRoleName(a.GetRole()), a.GetEnvironment())
+	return fmt.Sprintf("%s (%s in %s)", strings.TrimSpace(a.GetName()+" "+a.GetVersion()), convert.ApplicationRoleName(a.GetRole()), a.GetEnvironment())
 }
 
 // ApplicationsText lists the first few of count applications.

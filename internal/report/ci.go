@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
@@ -59,7 +60,7 @@ var standingNotes = [...]string{tolerated: ", allowed by policy", unfrozen: ", n
 
 // levelText returns, for one, "breaking, accepted".
 func levelText(f *api.Finding) string {
-	return VerdictName(f.GetVerdict()) + standingNotes[standingOf(f)]
+	return convert.VerdictName(f.GetVerdict()) + standingNotes[standingOf(f)]
 }
 
 // place returns a finding's position, and whether it is in the repository.
@@ -99,7 +100,7 @@ func explanation(f *api.Finding) string {
 
 // conclusion returns the summary and the advice, as plain lines.
 func (c CI) conclusion(r *api.Report) string {
-	lines := append([]string{c.summary(r)}, c.closing()...)
+	lines := append([]string{c.summary(r)}, c.closing(r)...)
 	for i, line := range lines {
 		lines[i] = Printable(line)
 	}

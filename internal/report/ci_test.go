@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/report"
 )
@@ -33,7 +34,7 @@ func reportOf(findings ...*api.Finding) *api.Report {
 	for _, f := range findings {
 		*map[api.Verdict]*int32{safe: &r.Counts.Safe, risky: &r.Counts.Risky, breaking: &r.Counts.Breaking}[f.GetVerdict()]++
 	}
-	r.Outcome = report.OutcomeWith(r, nil)
+	r.Outcome = convert.Outcome(convert.Failures(r).Outcome())
 	return r
 }
 

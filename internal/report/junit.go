@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 )
 
@@ -95,7 +96,7 @@ func (c CI) junitCase(f *api.Finding) junitCase {
 	text, message := withoutDirectives(text), levelText(f)+": "+shortened(f.GetTitle())
 	switch {
 	case f.GetFails():
-		test.Failure = &junitResult{Message: message, Type: VerdictName(f.GetVerdict()), Text: text}
+		test.Failure = &junitResult{Message: message, Type: convert.VerdictName(f.GetVerdict()), Text: text}
 	case f.GetAccepted():
 		test.Skipped = &junitResult{Message: message}
 	default:

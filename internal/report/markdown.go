@@ -29,7 +29,7 @@ func (c CI) WriteMarkdown(w io.Writer, r *api.Report) error {
 	} else if c.Link != "" {
 		fmt.Fprintf(&b, "\nReport: %s\n", codeSpan(shortened(c.Link)))
 	}
-	advice := markdownAdvice(c.Advice)
+	advice := markdownAdvice(NoteLines(r)) + markdownAdvice(c.Advice)
 	room := markdownBudget - len(advice)
 
 	findings := byStanding(r)

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/compat"
 )
@@ -83,7 +84,7 @@ var sarifLevels = [...]string{failing: "error", tolerated: "warning", unfrozen: 
 // each of which would open an alert.
 func (c CI) WriteSARIF(w io.Writer, r *api.Report) error {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
-	run.Properties.Outcome, run.Properties.ReportURL = OutcomeName(r.GetOutcome()), c.Link
+	run.Properties.Outcome, run.Properties.ReportURL = convert.OutcomeName(r.GetOutcome()), c.Link
 	run.Tool.Driver = sarifDriver{Name: "wirefreeze", Version: c.Version}
 	for _, doc := range compat.Catalogue() {
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{

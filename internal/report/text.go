@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 )
 
@@ -28,12 +29,22 @@ type Text struct {
 
 func (t Text) summary(r *api.Report) string { return cmp.Or(t.Summary, Summary(r)) }
 
-// closing returns the advice and the link.
-func (t Text) closing() []string {
-	if t.Link == "" {
-		return t.Advice
+// closing returns the notes, the advice and the link.
+func (t Text) closing(r *api.Report) []string {
+	lines := slices.Concat(NoteLines(r), t.Advice)
+	if t.Link != "" {
+		lines = append(lines, "Report: "+t.Link)
 	}
-	return append(slices.Clip(t.Advice), "Report: "+t.Link)
+	return lines
+}
+
+// NoteLines returns a line for each of a report's notes.
+func NoteLines(r *api.Report) []string {
+	var lines []string
+	for _, note := range r.GetNotes() {
+		lines = append(lines, "Note: "+note)
+	}
+	return lines
 }
 
 var (
@@ -59,7 +70,7 @@ func (t Text) Write(w io.Writer, report *api.Report) error {
 	if afterBrief {
 		put("\n")
 	}
-	if closing := t.closing(); len(closing) > 0 {
+	if closing := t.closing(report); len(closing) > 0 {
 		for _, line := range closing {
 			put(Printable(line) + "\n")
 		}
@@ -70,7 +81,7 @@ func (t Text) Write(w io.Writer, report *api.Report) error {
 }
 
 func (t Text) findingHeadline(f *api.Finding) string {
-	level, tag := VerdictName(f.GetVerdict()), f.GetRule()
+	level, tag := convert.VerdictName(f.GetVerdict()), f.GetRule()
 	if f.GetVerdict() != api.Verdict_VERDICT_SAFE {
 		tag += " " + f.GetId()
 	}
@@ -149,7 +160,7 @@ func proofLines(f *api.Finding) []string {
 		}
 		return []string{
 			writer + " writes  " + w.GetWritten(),
-			fmt.Sprintf("%-11s %s", EncodingName(w.GetEncoding()), PayloadText(w)),
+			fmt.Sprintf("%-11s %s", convert.EncodingName(w.GetEncoding()), PayloadText(w)),
 			reader + reads + w.GetRead(),
 		}
 	case f.GetCall() != nil:

@@ -5,26 +5,17 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
-// VerdictName returns "safe", "risky" or "breaking".
-func VerdictName(v api.Verdict) string { return word(v.String(), "VERDICT_") }
-
-// EncodingName returns the name that --encoding takes.
-func EncodingName(e api.Encoding) string { return word(e.String(), "ENCODING_") }
-
-func word(constant, prefix string) string {
-	return strings.ReplaceAll(strings.ToLower(strings.TrimPrefix(constant, prefix)), "_", "-")
-}
-
 // VerdictsText returns, for one, "binary breaking, json safe".
 func VerdictsText(f *api.Finding) string {
 	parts := make([]string, len(f.GetVerdicts()))
 	for i, v := range f.GetVerdicts() {
-		parts[i] = EncodingName(v.GetEncoding()) + " " + VerdictName(v.GetVerdict())
+		parts[i] = convert.EncodingName(v.GetEncoding()) + " " + convert.VerdictName(v.GetVerdict())
 	}
 	return strings.Join(parts, ", ")
 }

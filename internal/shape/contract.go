@@ -90,6 +90,7 @@ type Contract struct {
 	RPCs     map[Name]*RPC
 	Messages map[Name]*Message
 	Enums    map[Name]*Enum
+	Families Families
 
 	// Retired is keyed by the name of a message or enum, which may be gone.
 	Retired     map[Name]*Memory
@@ -110,6 +111,7 @@ func NewContract() *Contract {
 		RPCs:        map[Name]*RPC{},
 		Messages:    map[Name]*Message{},
 		Enums:       map[Name]*Enum{},
+		Families:    Families{},
 		Retired:     map[Name]*Memory{},
 		RetiredRPCs: map[Name]*RPC{},
 		Services:    map[Name]Pos{},

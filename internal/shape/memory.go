@@ -65,3 +65,45 @@ type Acceptance struct {
 	Reason        string
 	Before, After string
 }
+
+// WithMemoryOf returns c with the memory of another contract added to its own.
+func (c *Contract) WithMemoryOf(other *Contract) *Contract {
+	both := *c
+	both.Retired = map[Name]*Memory{}
+	both.RetiredRPCs = map[Name]*RPC{}
+	for _, from := range []*Contract{c, other} {
+		for name, memory := range from.Retired {
+			if both.Retired[name] == nil {
+				both.Retired[name] = &Memory{Package: memory.Package}
+			}
+			into := both.Retired[name]
+			into.Fields = append(into.Fields, memory.Fields...)
+			into.Values = append(into.Values, memory.Values...)
+		}
+		for name, rpc := range from.RetiredRPCs {
+			if both.RetiredRPCs[name] == nil && c.RPCs[name] == nil {
+				both.RetiredRPCs[name] = rpc
+			}
+		}
+	}
+	return &both
+}
+
+// WithoutReservations returns c without what only guards the future: its
+// reservations and its memory. A peer that runs c is none the worse if another
+// uses a number that c has retired.
+func (c *Contract) WithoutReservations() *Contract {
+	bare := NewContract()
+	bare.RPCs = c.RPCs
+	bare.Services = c.Services
+	bare.Families = c.Families
+	for name, m := range c.Messages {
+		bare.Messages[name] = new(*m)
+		bare.Messages[name].Reserved = Reserved{}
+	}
+	for name, e := range c.Enums {
+		bare.Enums[name] = new(*e)
+		bare.Enums[name].Reserved = Reserved{}
+	}
+	return bare
+}

@@ -3,18 +3,11 @@ package shape
 import (
 	"fmt"
 	"path"
+	"strings"
 )
 
 // Pattern is a glob over names, in which * matches dots too.
 type Pattern string
-
-// Validate refuses a malformed pattern.
-func (p Pattern) Validate() error {
-	if _, err := path.Match(string(p), ""); err != nil {
-		return fmt.Errorf("%q is not a valid pattern: write a name such as shop.v1, or a glob such as 'shop.*'", p)
-	}
-	return nil
-}
 
 // Match reports whether the whole name fits the pattern.
 func (p Pattern) Match(name Name) bool {
@@ -25,16 +18,30 @@ func (p Pattern) Match(name Name) bool {
 // Patterns is a list of alternatives.
 type Patterns []Pattern
 
-// ParsePatterns refuses a malformed pattern.
-func ParsePatterns(texts []string) (Patterns, error) {
+// ParsePatterns reads patterns as a flag, a setting or a request gives them: each
+// text is one pattern, or several with commas between. It refuses a malformed one.
+func ParsePatterns(texts ...string) (Patterns, error) {
 	var patterns Patterns
-	for _, text := range texts {
-		if err := Pattern(text).Validate(); err != nil {
-			return nil, err
+	for _, list := range texts {
+		for text := range strings.SplitSeq(list, ",") {
+			text = strings.TrimSpace(text)
+			if _, err := path.Match(text, ""); err != nil {
+				const help = "write a name such as shop.v1, or a glob such as 'shop.*'"
+				return nil, fmt.Errorf("%q is not a valid pattern: %s", text, help)
+			}
+			patterns = append(patterns, Pattern(text))
 		}
-		patterns = append(patterns, Pattern(text))
 	}
 	return patterns, nil
+}
+
+// Strings is the reverse of ParsePatterns.
+func (ps Patterns) Strings() []string {
+	texts := make([]string, len(ps))
+	for i, p := range ps {
+		texts[i] = string(p)
+	}
+	return texts
 }
 
 // Match reports whether any of the patterns matches.

@@ -40,7 +40,7 @@ func TryLoad(t testing.TB, dir string, inputs ...string) (*shape.Contract, error
 	if err != nil {
 		return nil, err
 	}
-	loader := load.Loader{Disk: source.Disk(dir), Config: settings}
+	loader := load.Loader{Disk: source.Disk(dir), Settings: settings.Settings, ReadSettings: config.ReadSettings}
 	return loader.Load(t.Context(), inputs...)
 }
 

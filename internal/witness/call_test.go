@@ -154,7 +154,7 @@ func failedCall(t *testing.T, was, is string) (*api.Call, *shape.RPC, *shape.Con
 	t.Helper()
 	const head = `syntax = "proto3"; package shop; message M {} `
 	client, server := testkit.Compile(t, head+was), testkit.Compile(t, head+is)
-	findings := harmful(client, server, compat.Binary)
+	findings := harmful(t, client, server, compat.Binary)
 	if len(findings) != 1 || findings[0].GetCall().GetPath() != "/shop.Shop/Get" {
 		t.Fatalf("findings are %v, want one with a call", findings)
 	}

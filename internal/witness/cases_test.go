@@ -15,17 +15,15 @@ import (
 
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/compat"
-	"github.com/wirefreeze/wirefreeze/internal/gate"
 	"github.com/wirefreeze/wirefreeze/internal/report"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 	"github.com/wirefreeze/wirefreeze/internal/testkit"
 	"github.com/wirefreeze/wirefreeze/internal/witness"
 )
 
-func harmful(before, after *shape.Contract, encodings ...compat.Encoding) []*api.Finding {
-	result := compat.Compare(before, after, nil)
-	rulings := gate.Policy{Terms: gate.Terms{Encodings: encodings}}.Apply(result.Findings)
-	return slices.DeleteFunc(report.Build(rulings, report.MaxWitnessed).GetFindings(), func(f *api.Finding) bool {
+func harmful(t *testing.T, before, after *shape.Contract, encodings ...compat.Encoding) []*api.Finding {
+	result := testkit.Compare(t, before, after)
+	return slices.DeleteFunc(testkit.Report(t, result, encodings, report.MaxWitnessed).GetFindings(), func(f *api.Finding) bool {
 		return f.GetVerdict() == api.Verdict_VERDICT_SAFE
 	})
 }
@@ -36,7 +34,7 @@ func eachWitness(t *testing.T, c testkit.Case, check func(w *api.Witness, writer
 	t.Helper()
 	before, after := testkit.Load(t, c.Dir, "old"), testkit.Load(t, c.Dir, "new")
 	for _, e := range compat.AllEncodings() {
-		for _, f := range harmful(before, after, e) {
+		for _, f := range harmful(t, before, after, e) {
 			kinds := slices.DeleteFunc([]bool{f.GetWitnesses() != nil, f.GetCall() != nil, f.GetNoWitnessReason() != ""}, func(has bool) bool { return !has })
 			if len(kinds) != 1 || f.GetNoWitnessReason() == witness.Unexplained || strings.Contains(f.GetNoWitnessReason(), "cannot load") {
 				t.Errorf("%s: no proper proof: %v", e, f)

@@ -3,6 +3,7 @@ package witness
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -29,8 +30,12 @@ type search struct {
 	strayedInto []shape.Name
 }
 
-func (s *search) run(plans []plan) (Witness, bool) {
+// run gives up once ctx is done.
+func (s *search) run(ctx context.Context, plans []plan) (Witness, bool) {
 	for _, p := range plans {
+		if ctx.Err() != nil {
+			break
+		}
 		if !s.writer.knows(p.writer) || !s.reader.knows(p.reader) {
 			s.obstacle = nameAlone
 			continue

@@ -6,6 +6,7 @@ package witness
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
@@ -42,10 +43,11 @@ func NewProver(before, after *shape.Contract) *Prover {
 	return &Prover{newVersion(before), newVersion(after)}
 }
 
-// Prove backs what a finding claims for the given encodings.
-func (p *Prover) Prove(f *compat.Finding, encodings compat.Encodings) Proof {
+// Prove backs what a finding claims for the given encodings. It fails only
+// with the error of ctx.
+func (p *Prover) Prove(ctx context.Context, f *compat.Finding, encodings compat.Encodings) (Proof, error) {
 	if call := failedCall(f); call != nil {
-		return Proof{Call: call}
+		return Proof{Call: call}, ctx.Err()
 	}
 	var proof Proof
 	var obstacle string
@@ -58,7 +60,7 @@ func (p *Prover) Prove(f *compat.Finding, encodings compat.Encodings) Proof {
 			if d == compat.NewToOld {
 				s.writer, s.reader = p.new, p.old
 			}
-			if w, found := s.run(plans(f, e, d)); found {
+			if w, found := s.run(ctx, plans(f, e, d)); found {
 				proof.Witnesses = append(proof.Witnesses, w)
 			}
 			obstacle = cmp.Or(obstacle, s.obstacle)
@@ -71,5 +73,5 @@ func (p *Prover) Prove(f *compat.Finding, encodings compat.Encodings) Proof {
 	if proof.Witnesses == nil {
 		proof.Reason = cmp.Or(obstacle, reason(f, encodings))
 	}
-	return proof
+	return proof, ctx.Err()
 }

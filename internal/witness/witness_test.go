@@ -8,7 +8,6 @@ import (
 
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/compat"
-	"github.com/wirefreeze/wirefreeze/internal/gate"
 	"github.com/wirefreeze/wirefreeze/internal/report"
 	"github.com/wirefreeze/wirefreeze/internal/testkit"
 )
@@ -24,7 +23,7 @@ func TestWitnessesAreTheSmallest(t *testing.T) {
 		{"bool a = 1; bool b = 2;", "oneof o { bool a = 1; bool b = 2; }", "a: true b: true | 08 01 10 01 | b: true  # a is not set"},
 	} {
 		const file = `syntax = "proto3"; package shop; message M { string other = 9; %s }`
-		findings := harmful(testkit.Compile(t, fmt.Sprintf(file, test.was)), testkit.Compile(t, fmt.Sprintf(file, test.is)), compat.Binary)
+		findings := harmful(t, testkit.Compile(t, fmt.Sprintf(file, test.was)), testkit.Compile(t, fmt.Sprintf(file, test.is)), compat.Binary)
 		if len(findings) != 1 || len(findings[0].GetWitnesses()) == 0 {
 			t.Fatalf("%s to %s: findings are %v", test.was, test.is, findings)
 		}
@@ -54,7 +53,7 @@ func TestRolloutFollowsReachAndDirection(t *testing.T) {
 		{request + " message Event { Inner i = 1; }", "int32 n = 1;", "int64 n = 1;", "request of S.Put; root message Event", "deploy servers first."},
 	} {
 		const file = `syntax = "proto3"; package shop; message Other {} message Outer { repeated Inner i = 1; } message Inner { %s } %s`
-		findings := harmful(testkit.Compile(t, fmt.Sprintf(file, test.was, test.service)), testkit.Compile(t, fmt.Sprintf(file, test.is, test.service)), compat.Binary, compat.JSON)
+		findings := harmful(t, testkit.Compile(t, fmt.Sprintf(file, test.was, test.service)), testkit.Compile(t, fmt.Sprintf(file, test.is, test.service)), compat.Binary, compat.JSON)
 		if len(findings) != 1 {
 			t.Fatalf("%v: findings are %v", test, findings)
 		}
@@ -74,7 +73,7 @@ func TestAZeroThatIsNotSentIsAWitness(t *testing.T) {
 		{"int64", "string", compat.JSON, "# n is 0, which is not sent"},
 		{"string", "repeated string", compat.Binary, `# n is "", which is not sent`},
 	} {
-		findings := harmful(testkit.Compile(t, fmt.Sprintf(file, test.was)), testkit.Compile(t, fmt.Sprintf(file, test.is)), test.encoding)
+		findings := harmful(t, testkit.Compile(t, fmt.Sprintf(file, test.was)), testkit.Compile(t, fmt.Sprintf(file, test.is)), test.encoding)
 		if len(findings) != 1 || !slices.ContainsFunc(findings[0].GetWitnesses(), func(w *api.Witness) bool {
 			return w.GetDirection() == api.Direction_DIRECTION_OLD_TO_NEW && w.GetWritten() == test.written
 		}) {
@@ -85,8 +84,8 @@ func TestAZeroThatIsNotSentIsAWitness(t *testing.T) {
 
 func TestOnlyWhatIsShownIsProved(t *testing.T) {
 	const file = `syntax = "proto3"; message M { %[1]s a = 1; %[1]s b = 2; }`
-	result := compat.Compare(testkit.Compile(t, fmt.Sprintf(file, "int32")), testkit.Compile(t, fmt.Sprintf(file, "sint32")), nil)
-	findings := report.Build(gate.Policy{}.Apply(result.Findings), 1).GetFindings()
+	result := testkit.Compare(t, testkit.Compile(t, fmt.Sprintf(file, "int32")), testkit.Compile(t, fmt.Sprintf(file, "sint32")))
+	findings := testkit.Report(t, result, nil, 1).GetFindings()
 	if len(findings[0].GetWitnesses()) == 0 || findings[1].GetWitnesses() != nil || findings[1].GetNoWitnessReason() == "" {
 		t.Errorf("with a limit of one, the findings are %v", findings)
 	}

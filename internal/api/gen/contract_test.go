@@ -9,7 +9,6 @@ import (
 	"google.golang.org/protobuf/types/descriptorpb"
 
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
-	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/parse"
 	"github.com/wirefreeze/wirefreeze/internal/testkit"
 )
@@ -24,7 +23,7 @@ func TestGeneratedCodeIsCurrent(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, f := range compat.Compare(generated, testkit.Load(t, testkit.Root()), nil).Findings {
+	for _, f := range testkit.Compare(t, generated, testkit.Load(t, testkit.Root())).Findings {
 		t.Errorf("%s %s; run go generate ./internal/api/gen", f.Subject, f.Title)
 	}
 }

@@ -68,7 +68,7 @@ func (d Disk) Identity(name string) string {
 // Ignored asks git. Outside a repository, or without git, nothing is ignored;
 // nor is anything in a folder that is itself ignored, since the user named it.
 func (d Disk) Ignored(ctx context.Context, dir string) map[string]bool {
-	if !inRepository(d.Identity(dir)) {
+	if _, inRepository := Disk(d.Path(dir)).RepositoryRoot(); !inRepository {
 		return nil
 	}
 	git := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
@@ -89,16 +89,16 @@ func (d Disk) Ignored(ctx context.Context, dir string) map[string]bool {
 	return ignored
 }
 
-func inRepository(dir string) bool {
-	for {
+// RepositoryRoot returns the top of the git work tree that holds the working
+// folder, and whether there is one.
+func (d Disk) RepositoryRoot() (string, bool) {
+	for dir := d.Identity("."); ; dir = filepath.Dir(dir) {
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return true
+			return dir, true
 		}
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return false
+		if dir == filepath.Dir(dir) {
+			return "", false
 		}
-		dir = parent
 	}
 }
 

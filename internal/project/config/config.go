@@ -11,6 +11,7 @@ import (
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
+	"github.com/wirefreeze/wirefreeze/internal/load"
 	"github.com/wirefreeze/wirefreeze/internal/load/source"
 	"github.com/wirefreeze/wirefreeze/internal/plumbing/yamlfile"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
@@ -21,10 +22,11 @@ const FileName = "wirefreeze.yaml"
 
 // Config is a project's settings. Its paths start from the working folder.
 type Config struct {
-	source.Selection
-	External shape.Patterns
-	Frozen   string
-	Policy   gate.Policy
+	// Exists is set if there is a settings file.
+	Exists bool
+	load.Settings
+	Frozen string
+	Policy gate.Policy
 }
 
 type texts = yamlfile.List[yamlfile.Text]
@@ -52,9 +54,11 @@ type terms struct {
 func Read(files source.FileSystem, dir string) (Config, error) {
 	name := path.Join(dir, FileName)
 	data, err := files.ReadFile(name, yamlfile.MaxSize)
+	exists := err == nil
 	if errors.Is(err, fs.ErrNotExist) {
-		if _, err := files.Stat(path.Join(dir, "wirefreeze.yml")); err == nil {
-			return Config{}, shape.Errorf(shape.Pos{File: path.Join(dir, "wirefreeze.yml")}, "rename this file to %s", FileName)
+		misnamed := path.Join(dir, "wirefreeze.yml")
+		if _, err := files.Stat(misnamed); err == nil {
+			return Config{}, shape.Errorf(shape.Pos{File: misnamed}, "rename this file to %s", FileName)
 		}
 	} else if err != nil {
 		return Config{}, err
@@ -66,13 +70,15 @@ func Read(files source.FileSystem, dir string) (Config, error) {
 
 	r := reader{file: name, declared: map[string]shape.Pos{}}
 	c := Config{
-		Selection: source.Selection{
-			Paths: r.paths(dir, doc.Roots...), Include: r.paths(dir, doc.Include...), Exclude: r.paths(globQuoter.Replace(dir), doc.Exclude...), Declared: r.declared,
-		},
-		External: r.patterns(doc.External),
-		Frozen:   path.Join(dir, "frozen"),
-		Policy:   gate.Policy{Terms: r.terms(doc.Terms)},
+		Exists: exists,
+		Frozen: path.Join(dir, "frozen"),
+		Policy: gate.Policy{Terms: r.terms(doc.Terms)},
 	}
+	c.Paths = r.paths(dir, doc.Roots...)
+	c.Include = r.paths(dir, doc.Include...)
+	c.Exclude = r.paths(globQuoter.Replace(dir), doc.Exclude...)
+	c.External = r.patterns(doc.External)
+	c.Declared = r.declared
 	if !doc.Frozen.IsZero() {
 		c.Frozen = r.paths(dir, doc.Frozen)[0]
 	}
@@ -81,11 +87,22 @@ func Read(files source.FileSystem, dir string) (Config, error) {
 	}
 	for _, o := range doc.Overrides {
 		if len(o.Package) == 0 {
-			r.check(cmp.Or(slices.Concat(o.Terms.Encodings, texts{o.Terms.FailOn})...), errors.New(`an override needs a "package" pattern`))
+			firstValue := cmp.Or(slices.Concat(o.Terms.Encodings, texts{o.Terms.FailOn})...)
+			r.check(firstValue, errors.New(`an override needs a "package" pattern`))
 		}
-		c.Policy.Overrides = append(c.Policy.Overrides, gate.Override{Packages: r.patterns(o.Package), Terms: r.terms(o.Terms)})
+		override := gate.Override{Packages: r.patterns(o.Package), Terms: r.terms(o.Terms)}
+		c.Policy.Overrides = append(c.Policy.Overrides, override)
 	}
 	return c, r.err
+}
+
+// ReadSettings is a load.SettingsReader.
+func ReadSettings(files source.FileSystem, dir string) (*load.Settings, error) {
+	c, err := Read(files, dir)
+	if err != nil || !c.Exists {
+		return nil, err
+	}
+	return &c.Settings, nil
 }
 
 // globQuoter makes a folder's name match only itself.
@@ -123,11 +140,9 @@ func (r *reader) paths(dir string, list ...yamlfile.Text) []string {
 func (r *reader) patterns(list texts) shape.Patterns {
 	var patterns shape.Patterns
 	for _, text := range list {
-		for part := range strings.SplitSeq(text.Value, ",") { // As the flags do.
-			pattern := shape.Pattern(strings.TrimSpace(part))
-			r.check(text, pattern.Validate())
-			patterns = append(patterns, pattern)
-		}
+		list, err := shape.ParsePatterns(text.Value)
+		r.check(text, err)
+		patterns = append(patterns, list...)
 	}
 	return patterns
 }

@@ -52,15 +52,22 @@ func Learn(ctx context.Context, loader load.Loader, paths []string, current *sha
 		} else if err != nil {
 			past.Skipped++
 		} else {
-			past.step(commit, then)
+			if err := past.step(ctx, commit, then); err != nil {
+				return Past{}, err
+			}
 		}
 	}
-	past.step("", current)
+	if err := past.step(ctx, "", current); err != nil {
+		return Past{}, err
+	}
 	return past, nil
 }
 
-func (p *Past) step(commit string, next *shape.Contract) {
-	result := compat.Compare(p.Memory, next, nil)
+func (p *Past) step(ctx context.Context, commit string, next *shape.Contract) error {
+	result, err := compat.Compare(ctx, p.Memory, next, compat.Options{})
+	if err != nil {
+		return err
+	}
 	for _, f := range result.Findings {
 		if f.ReusesNumber() {
 			// The site would keep this commit's whole contract alive.
@@ -68,4 +75,5 @@ func (p *Past) step(commit string, next *shape.Contract) {
 		}
 	}
 	p.Memory = result.Next(nil)
+	return nil
 }

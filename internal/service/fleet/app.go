@@ -26,7 +26,7 @@ func Opposite(role api.ApplicationRole) api.ApplicationRole {
 	return map[api.ApplicationRole]api.ApplicationRole{client: server, server: client, writer: reader, reader: writer}[role]
 }
 
-// App is a deployment with its shape, which for a live one is compat.Bare. Apps
+// App is a deployment with its shape, which for a live one has no reservations. Apps
 // that run the same shape should share it: work is remembered by its address.
 type App struct {
 	*api.Deployment

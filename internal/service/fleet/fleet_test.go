@@ -35,7 +35,7 @@ func app(t *testing.T, about string, edits ...string) fleet.App {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return fleet.App{Shape: compat.Bare(c), Deployment: &api.Deployment{Application: &api.Application{Environment: "prod", Name: words[0], Role: role}, Uses: uses}}
+	return fleet.App{Shape: c.WithoutReservations(), Deployment: &api.Deployment{Application: &api.Application{Environment: "prod", Name: words[0], Role: role}, Uses: uses}}
 }
 
 func names(deployments []*api.Deployment) (list []string) {
@@ -45,8 +45,18 @@ func names(deployments []*api.Deployment) (list []string) {
 	return list
 }
 
-func verdict(policy gate.Policy, candidate fleet.App, keep bool, live ...fleet.App) string {
-	harm := fleet.NewJudge(policy).CanDeploy(candidate, live, keep)
+func canDeploy(t *testing.T, judge *fleet.Judge, candidate fleet.App, keep bool, live ...fleet.App) fleet.Harm {
+	t.Helper()
+	harm, err := judge.CanDeploy(t.Context(), candidate, live, keep)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return harm
+}
+
+func verdict(t *testing.T, policy gate.Policy, candidate fleet.App, keep bool, live ...fleet.App) string {
+	t.Helper()
+	harm := canDeploy(t, fleet.NewJudge(policy), candidate, keep, live...)
 	var lines []string
 	for _, r := range harm.Rulings {
 		lines = append(lines, fmt.Sprint(r.Verdict, " ", r.Subject, " ", names(harm.Peers[r.Digest])))
@@ -74,8 +84,8 @@ func TestOnlyWhatFlowsCounts(t *testing.T) {
 		{"a renamed type hides a break", "", "Line> lines = 1; }\n\tmessage Line { optional int32", "Item> lines = 1; } message Item { optional sint32", "breaking p.Item.cents [peer]", "breaking p.Item.cents [peer]"},
 		{"an event changes", "", "int32 at", "string at", "", ""},
 	} {
-		asServer := verdict(gate.Policy{}, app(t, "api server", test.was, test.is), false, app(t, "peer client "+test.uses))
-		asClient := verdict(gate.Policy{}, app(t, "web client "+test.uses, test.was, test.is), false, app(t, "peer server"))
+		asServer := verdict(t, gate.Policy{}, app(t, "api server", test.was, test.is), false, app(t, "peer client "+test.uses))
+		asClient := verdict(t, gate.Policy{}, app(t, "web client "+test.uses, test.was, test.is), false, app(t, "peer server"))
 		if asServer != test.server || asClient != test.client {
 			t.Errorf("%s: the server gets %q and the client %q", test.why, asServer, asClient)
 		}
@@ -84,14 +94,14 @@ func TestOnlyWhatFlowsCounts(t *testing.T) {
 
 func TestAFieldThatOnlyOneSideKnows(t *testing.T) {
 	dropped := app(t, "api server", "optional string note = 3;", "reserved 3;")
-	if got := verdict(gate.Policy{}, app(t, "web client"), false, dropped); got != "" {
+	if got := verdict(t, gate.Policy{}, app(t, "web client"), false, dropped); got != "" {
 		t.Errorf("a client that still has a field that the server has reserved gets %q", got)
 	}
 	strict := gate.Policy{Terms: gate.Terms{Encodings: compat.Encodings{compat.StrictJSON}}}
-	if got := verdict(strict, dropped, false, app(t, "web client")); got != "" {
+	if got := verdict(t, strict, dropped, false, app(t, "web client")); got != "" {
 		t.Errorf("a strict client is hurt by a response without the field: %q", got)
 	}
-	if got := verdict(strict, app(t, "api server"), false, app(t, "web client", "optional string note = 3;", "")); got != "risky p.Line.note [web]" {
+	if got := verdict(t, strict, app(t, "api server"), false, app(t, "web client", "optional string note = 3;", "")); got != "risky p.Line.note [web]" {
 		t.Errorf("a strict client that is sent the field gets %q", got)
 	}
 }
@@ -99,17 +109,17 @@ func TestAFieldThatOnlyOneSideKnows(t *testing.T) {
 func TestServicesAreJudgedOneByOne(t *testing.T) {
 	shopOnly, adminOnly, web := app(t, "api server Shop"), app(t, "ops server p.Admin"), app(t, "web client")
 	for want, got := range map[string]string{
-		"":                                 verdict(gate.Policy{}, web, false, shopOnly, adminOnly) + verdict(gate.Policy{}, shopOnly, false, web, adminOnly),
-		"breaking p.Admin.Reset [web]":     verdict(gate.Policy{}, web, false, shopOnly),
-		"breaking p.Shop.Ping [old]":       verdict(gate.Policy{}, web, false, shopOnly, adminOnly, app(t, "old server /p.Shop/Get")),
-		"breaking p.Admin.Reset [web cli]": verdict(gate.Policy{}, shopOnly, false, web, app(t, "cli client Admin/*"), app(t, "api server")),
+		"":                                 verdict(t, gate.Policy{}, web, false, shopOnly, adminOnly) + verdict(t, gate.Policy{}, shopOnly, false, web, adminOnly),
+		"breaking p.Admin.Reset [web]":     verdict(t, gate.Policy{}, web, false, shopOnly),
+		"breaking p.Shop.Ping [old]":       verdict(t, gate.Policy{}, web, false, shopOnly, adminOnly, app(t, "old server /p.Shop/Get")),
+		"breaking p.Admin.Reset [web cli]": verdict(t, gate.Policy{}, shopOnly, false, web, app(t, "cli client Admin/*"), app(t, "api server")),
 	} {
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 	// A service may be given up while another server, or another version, has it.
-	if got := verdict(gate.Policy{}, shopOnly, false, web, app(t, "api server"), adminOnly) + verdict(gate.Policy{}, shopOnly, true, web, app(t, "api server")); got != "" {
+	if got := verdict(t, gate.Policy{}, shopOnly, false, web, app(t, "api server"), adminOnly) + verdict(t, gate.Policy{}, shopOnly, true, web, app(t, "api server")); got != "" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -117,11 +127,11 @@ func TestServicesAreJudgedOneByOne(t *testing.T) {
 func TestEventsFlowFromWritersToReaders(t *testing.T) {
 	const was, is = "int32 at", "int64 at"
 	for _, test := range [][2]string{
-		{verdict(gate.Policy{}, app(t, "feed writer", was, is), false, app(t, "mail reader Placed"), app(t, "post reader Shipped"), app(t, "web client")), "risky p.Placed.at [mail]"},
-		{verdict(gate.Policy{}, app(t, "feed writer Shipped", was, is), false, app(t, "mail reader")), ""},
-		{verdict(gate.Policy{}, app(t, "mail reader", was, is), false, app(t, "feed writer")), ""},
-		{verdict(gate.Policy{}, app(t, "mail reader"), false, app(t, "feed writer Line", "int32 cents", "sint32 cents")), "breaking p.Line.cents [feed]"},
-		{verdict(gate.Policy{}, app(t, "feed writer", "Placed", "Made"), false, app(t, "mail reader Placed")), "risky p.Made [mail]"},
+		{verdict(t, gate.Policy{}, app(t, "feed writer", was, is), false, app(t, "mail reader Placed"), app(t, "post reader Shipped"), app(t, "web client")), "risky p.Placed.at [mail]"},
+		{verdict(t, gate.Policy{}, app(t, "feed writer Shipped", was, is), false, app(t, "mail reader")), ""},
+		{verdict(t, gate.Policy{}, app(t, "mail reader", was, is), false, app(t, "feed writer")), ""},
+		{verdict(t, gate.Policy{}, app(t, "mail reader"), false, app(t, "feed writer Line", "int32 cents", "sint32 cents")), "breaking p.Line.cents [feed]"},
+		{verdict(t, gate.Policy{}, app(t, "feed writer", "Placed", "Made"), false, app(t, "mail reader Placed")), "risky p.Made [mail]"},
 	} {
 		if test[0] != test[1] {
 			t.Errorf("got %q, want %q", test[0], test[1])
@@ -131,8 +141,12 @@ func TestEventsFlowFromWritersToReaders(t *testing.T) {
 
 func TestTheRolloutLooksPastTheFlow(t *testing.T) {
 	for is, want := range map[string]string{"int64 limit": "deploy servers first", "sint32 limit": "no safe order"} {
-		harm := fleet.NewJudge(gate.Policy{}).CanDeploy(app(t, "web client", "int32 limit", is), []fleet.App{app(t, "api server")}, false)
-		f := report.Build(harm.Rulings, 1).GetFindings()[0]
+		harm := canDeploy(t, fleet.NewJudge(gate.Policy{}), app(t, "web client", "int32 limit", is), false, app(t, "api server"))
+		r, err := report.Build(t.Context(), harm.Rulings, 1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		f := r.GetFindings()[0]
 		if got := report.OrderText(f.GetRollout().GetOrder()); got != want || len(f.GetWitnesses()) == 0 ||
 			slices.ContainsFunc(f.GetWitnesses(), func(w *api.Witness) bool { return w.GetDirection() != api.Direction_DIRECTION_NEW_TO_OLD }) {
 			t.Errorf("%s gives %v", is, f)
@@ -146,7 +160,10 @@ func TestAffectedGoesByEachApplicationsOwnShape(t *testing.T) {
 		app(t, "ancient client", "optional int32 cents = 1;", "", "optional string note = 3;", ""), app(t, "mail reader Placed"),
 	}
 	current := app(t, "next server", "int32 cents", "int64 cents", "optional string note = 3;", "", "rpc Reset(Empty) returns (Empty);", "", "message Placed { optional int32 at = 1; }", "")
-	affected := fleet.NewJudge(gate.Policy{}).Affected(current.Shape, live)
+	affected, err := fleet.NewJudge(gate.Policy{}).Affected(t.Context(), current.Shape, live)
+	if err != nil {
+		t.Fatal(err)
+	}
 	got := fmt.Sprint(names(affected["p.Line.cents"]), names(affected["p.Line.note"]), names(affected["p.Admin.Reset"]), names(affected["p.Placed"]))
 	if want := "[web] [api web] [web ancient] [mail]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -161,7 +178,7 @@ func TestEachShapeIsComparedOnce(t *testing.T) {
 		live = append(live, fleet.App{Shape: shapes[i%2].Shape, Deployment: &api.Deployment{Application: shapes[0].GetApplication(), Uses: uses}})
 	}
 	judge := fleet.NewJudge(gate.Policy{})
-	harm := judge.CanDeploy(app(t, "api server"), live, false)
+	harm := canDeploy(t, judge, app(t, "api server"), false, live...)
 	if judge.Comparisons() != 2 || len(harm.Rulings) != 1 || len(harm.Peers[harm.Rulings[0].Digest]) != 34 {
 		t.Errorf("%d comparisons give %v", judge.Comparisons(), harm.Rulings)
 	}

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"context"
 	"maps"
 	"slices"
 
@@ -13,27 +14,26 @@ import (
 // Judge compares each two shapes once, however many applications run them. It
 // is for one goroutine.
 type Judge struct {
-	policy      gate.Policy
-	lineage     compat.Lineage
+	ruler       *gate.Ruler
+	lineage     lineage
 	comparisons map[[2]*shape.Contract]*compat.Result
 	usages      map[usageKey]*usage
 	meetings    map[meeting]Exchange
 	gaps        map[gapKey]*compat.Finding
-	harmful     map[*compat.Finding]bool
 }
 
 // NewJudge returns a judge under a contract's policy, with the memory in the
 // heads of its lines.
 func NewJudge(policy gate.Policy, heads ...*shape.Contract) *Judge {
 	return &Judge{
-		policy: policy, lineage: compat.NewLineage(heads...),
+		ruler: gate.NewRuler(policy), lineage: newLineage(heads),
 		comparisons: map[[2]*shape.Contract]*compat.Result{}, usages: map[usageKey]*usage{},
-		meetings: map[meeting]Exchange{}, gaps: map[gapKey]*compat.Finding{}, harmful: map[*compat.Finding]bool{},
+		meetings: map[meeting]Exchange{}, gaps: map[gapKey]*compat.Finding{},
 	}
 }
 
 // Rule applies the policy to findings.
-func (j *Judge) Rule(findings []*compat.Finding) gate.Rulings { return j.policy.Apply(findings) }
+func (j *Judge) Rule(findings []*compat.Finding) gate.Rulings { return j.ruler.RuleAll(findings) }
 
 // Comparisons is how many pairs of shapes were compared.
 func (j *Judge) Comparisons() int { return len(j.comparisons) }
@@ -52,31 +52,25 @@ type meeting struct {
 	latent          bool
 }
 
-type gapKey struct {
-	rpc       shape.Name
-	gap       compat.Gap
-	candidate *shape.Contract
-}
-
 // Between judges a candidate against one peer of the other role.
-func (j *Judge) Between(peer, candidate App) Exchange {
-	return j.between(peer, candidate, j.usage(candidate), false)
+func (j *Judge) Between(ctx context.Context, peer, candidate App) (Exchange, error) {
+	return j.between(ctx, peer, candidate, j.usage(candidate), false)
 }
 
-func (j *Judge) between(peer, candidate App, ours *usage, latent bool) Exchange {
+func (j *Judge) between(ctx context.Context, peer, candidate App, ours *usage, latent bool) (Exchange, error) {
 	key := meeting{j.usage(peer), ours, candidate.Role(), latent}
 	exchange, known := j.meetings[key]
 	if known {
-		return exchange
+		return exchange, ctx.Err()
 	}
 	flow := compat.Flow{Outward: compat.OldToNew, Latent: latent}
 	if candidate.Role() == client || candidate.Role() == writer {
 		flow.Outward = compat.NewToOld
 	}
 	if usesRPCs(candidate.Role()) {
-		calling, serving, caller, gap := key.peer, ours, peer, compat.CandidateLacksIt
+		calling, serving, caller, gap := key.peer, ours, peer, candidateLacksIt
 		if candidate.Role() == client {
-			calling, serving, caller, gap = ours, key.peer, candidate, compat.ServerLacksIt
+			calling, serving, caller, gap = ours, key.peer, candidate, serverLacksIt
 		}
 		for _, name := range calling.names {
 			if serving.has[name] {
@@ -86,21 +80,29 @@ func (j *Judge) between(peer, candidate App, ours *usage, latent bool) Exchange 
 			}
 		}
 	} else {
-		flow.Messages = j.sharedMessages(peer, candidate, ours)
+		result, err := j.compare(ctx, peer, candidate)
+		if err != nil {
+			return Exchange{}, err
+		}
+		flow.Messages = j.sharedMessages(result, peer, candidate, ours)
 	}
 	if len(flow.RPCs)+len(flow.Messages) > 0 {
+		result, err := j.compare(ctx, peer, candidate)
+		if err != nil {
+			return Exchange{}, err
+		}
 		exchange.Any = true
-		exchange.Findings = append(exchange.Findings, slices.DeleteFunc(j.compare(peer, candidate).Within(flow), j.isSafe)...)
+		exchange.Findings = append(exchange.Findings, slices.DeleteFunc(result.Within(flow), j.isSafe)...)
 	}
 	exchange.Any = exchange.Any || len(exchange.Findings) > 0
 	j.meetings[key] = exchange
-	return exchange
+	return exchange, nil
 }
 
 // sharedMessages lets a message that one side names, or has as a root, count
 // for a side that named none: there it may be part of another as well.
-func (j *Judge) sharedMessages(peer, candidate App, ours *usage) (shared []shape.Name) {
-	result, theirs := j.compare(peer, candidate), j.usage(peer)
+func (j *Judge) sharedMessages(result *compat.Result, peer, candidate App, ours *usage) (shared []shape.Name) {
+	theirs := j.usage(peer)
 	for _, name := range theirs.names {
 		if now := result.NewName(name); ours.has[now] || len(candidate.GetUses()) == 0 && candidate.Shape.Messages[now] != nil {
 			shared = append(shared, name)
@@ -114,30 +116,19 @@ func (j *Judge) sharedMessages(peer, candidate App, ours *usage) (shared []shape
 	return shared
 }
 
-func (j *Judge) compare(peer, candidate App) *compat.Result {
+func (j *Judge) compare(ctx context.Context, peer, candidate App) (*compat.Result, error) {
 	key := [2]*shape.Contract{peer.Shape, candidate.Shape}
 	if j.comparisons[key] == nil {
-		j.comparisons[key] = j.lineage.Compare(peer.Shape, candidate.Shape)
+		result, err := gate.Compare(ctx, peer.Shape, candidate.Shape, compat.Options{Unrelated: j.lineage.unrelated})
+		if err != nil {
+			return nil, err
+		}
+		j.comparisons[key] = result
 	}
-	return j.comparisons[key]
+	return j.comparisons[key], nil
 }
 
-func (j *Judge) isSafe(f *compat.Finding) bool {
-	harmful, known := j.harmful[f]
-	if !known {
-		harmful = f.Impact.Worst(j.policy.For(f.Package).Encodings) != compat.Safe
-		j.harmful[f] = harmful
-	}
-	return !harmful
-}
-
-func (j *Judge) unserved(rpc *shape.RPC, gap compat.Gap, candidate App) *compat.Finding {
-	key := gapKey{rpc.Name, gap, candidate.Shape}
-	if j.gaps[key] == nil {
-		j.gaps[key] = compat.Unserved(rpc, gap, candidate.Shape)
-	}
-	return j.gaps[key]
-}
+func (j *Judge) isSafe(f *compat.Finding) bool { return !j.ruler.Rule(f).Harmful() }
 
 // Harm is the findings about a candidate, each with the peers that it is about.
 type Harm struct {
@@ -150,11 +141,10 @@ type Harm struct {
 
 // CanDeploy judges a candidate against the live applications of its
 // environment. keep is as for Replaces.
-func (j *Judge) CanDeploy(candidate App, live []App, keep bool) Harm {
+func (j *Judge) CanDeploy(ctx context.Context, candidate App, live []App, keep bool) (Harm, error) {
 	harm, worst := Harm{Peers: map[string][]*api.Deployment{}}, map[string]*compat.Finding{}
 	add := func(f *compat.Finding, peers ...*api.Deployment) {
-		encodings := j.policy.For(f.Package).Encodings
-		if first := worst[f.Digest]; first == nil || first != f && f.Impact.Worst(encodings) > first.Impact.Worst(encodings) {
+		if first := worst[f.Digest]; first == nil || first != f && j.ruler.Rule(f).Verdict > j.ruler.Rule(first).Verdict {
 			worst[f.Digest] = f
 		}
 		harm.Peers[f.Digest] = append(harm.Peers[f.Digest], peers...)
@@ -174,7 +164,10 @@ func (j *Judge) CanDeploy(candidate App, live []App, keep bool) Harm {
 		if peer.Role() != Opposite(candidate.Role()) {
 			continue
 		}
-		exchange := j.between(peer, candidate, ours, false)
+		exchange, err := j.between(ctx, peer, candidate, ours, false)
+		if err != nil {
+			return Harm{}, err
+		}
 		if exchange.Any {
 			harm.Met++
 		}
@@ -183,30 +176,34 @@ func (j *Judge) CanDeploy(candidate App, live []App, keep bool) Harm {
 		}
 		for i := 0; len(vacated) > 0 && i < len(j.usage(peer).names); i++ {
 			if name := j.usage(peer).names[i]; vacated[name.Parent()] {
-				add(j.unserved(peer.Shape.RPCs[name], compat.CandidateLacksIt, candidate), peer.Deployment)
+				add(j.unserved(peer.Shape.RPCs[name], candidateLacksIt, candidate), peer.Deployment)
 			}
 		}
 	}
 	for _, name := range ours.names {
 		if candidate.Role() == client && !hosted[name.Parent()] {
-			add(j.unserved(candidate.Shape.RPCs[name], compat.NobodyServesIt, candidate), candidate.Deployment)
+			add(j.unserved(candidate.Shape.RPCs[name], nobodyServesIt, candidate), candidate.Deployment)
 		}
 	}
 	findings := slices.Collect(maps.Values(worst))
 	compat.SortByPosition(findings)
 	harm.Rulings = j.Rule(findings)
-	return harm
+	return harm, nil
 }
 
 // Affected returns, by the subject of a change, the live applications that would
 // meet it if a peer of theirs ran current. One whose own shape lacks the
 // subject, or that uses nothing that holds it, is not among them.
-func (j *Judge) Affected(current *shape.Contract, live []App) map[shape.Name][]*api.Deployment {
+func (j *Judge) Affected(ctx context.Context, current *shape.Contract, live []App) (map[shape.Name][]*api.Deployment, error) {
 	affected := map[shape.Name][]*api.Deployment{}
 	for _, app := range live {
 		peer := App{&api.Deployment{Application: &api.Application{Role: Opposite(app.Role())}}, current}
 		subjects := map[shape.Name]bool{}
-		for _, f := range j.between(app, peer, j.usage(peer), true).Findings {
+		exchange, err := j.between(ctx, app, peer, j.usage(peer), true)
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range exchange.Findings {
 			subjects[f.Subject] = subjects[f.Subject] || f.Rule != compat.RPCUnserved
 		}
 		// A server is none the worse for an rpc that nobody calls any more.
@@ -221,7 +218,7 @@ func (j *Judge) Affected(current *shape.Contract, live []App) map[shape.Name][]*
 			}
 		}
 	}
-	return affected
+	return affected, nil
 }
 
 // Unused returns, in order, the rpcs of a contract that no live client calls.

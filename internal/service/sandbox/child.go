@@ -75,7 +75,7 @@ func watchMemory(limit int64) (stop func()) {
 
 func reduce(upload Upload, files load.Reducer) answer {
 	loader := load.Loader{Reduce: files}
-	loader.Config.External, loader.Config.Exclude = upload.External, upload.Exclude
+	loader.Settings.External, loader.Settings.Exclude = upload.External, upload.Exclude
 	contract, err := compile(&loader, upload)
 	if err != nil {
 		const mostLines = 20

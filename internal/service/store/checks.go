@@ -11,7 +11,9 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/gate"
 )
 
 // Finding is a finding of a check that fails unless it is approved.
@@ -41,14 +43,8 @@ func checkColumns(c *api.Check) []any {
 	var safeFails bool
 	// Columns are read in order, so the last one can settle the outcome.
 	outcome := scanner[int64](func(count int64) error {
-		switch c.Unapproved = int32(count); {
-		case count > 0:
-			c.Outcome = api.Outcome_OUTCOME_FAILED
-		case safeFails:
-			c.Outcome = api.Outcome_OUTCOME_UNFROZEN
-		default:
-			c.Outcome = api.Outcome_OUTCOME_PASSED
-		}
+		c.Unapproved = int32(count)
+		c.Outcome = convert.Outcome(gate.Failures{Harmful: count > 0, Safe: safeFails}.Outcome())
 		return nil
 	})
 	return slices.Concat([]any{&c.Id, &c.Contract, &c.Line, &c.Revision, &c.PassedWhenRun, &safeFails},
@@ -63,7 +59,7 @@ func (tx Tx) AddCheck(ctx context.Context, c *api.Check, report *api.Report, fin
 		return err
 	}
 	c.Id, c.CreateTime, c.Origin = strings.ToLower(rand.Text()[:16]), timestamppb.New(tx.now), cmp.Or(c.GetOrigin(), &api.Origin{})
-	safeFails := slices.ContainsFunc(report.GetFindings(), func(f *api.Finding) bool { return f.GetFails() && f.GetVerdict() == api.Verdict_VERDICT_SAFE })
+	safeFails := convert.Failures(report).Safe
 	values := slices.Concat([]any{c.GetId(), c.GetContract(), c.GetLine(), c.GetRevision(), c.GetPassedWhenRun(), safeFails},
 		tx.provenanceValues(c.GetCounts(), c.GetAuthor(), c.GetOrigin()), []any{compress(data)})
 	if _, err := tx.exec(ctx, "INSERT INTO checks ("+checkFields+", report) VALUES ("+placeholders(1, len(values))+")", values...); err != nil {

@@ -18,9 +18,7 @@ import (
 
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/compat"
-	"github.com/wirefreeze/wirefreeze/internal/gate"
 	"github.com/wirefreeze/wirefreeze/internal/parse"
-	"github.com/wirefreeze/wirefreeze/internal/report"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 	"github.com/wirefreeze/wirefreeze/internal/testkit"
 	"github.com/wirefreeze/wirefreeze/internal/witness"
@@ -98,9 +96,9 @@ func (t *trial) run() {
 	}()
 	before := must(compile(t, t.old))
 	if t.ancestor != nil {
-		before = compat.Compare(must(compile(t, t.ancestor)), before, nil).Next(nil)
+		before = testkit.Compare(t, must(compile(t, t.ancestor)), before).Next(nil)
 	}
-	result := compat.Compare(before, must(compile(t, t.new)), nil)
+	result := testkit.Compare(t, before, must(compile(t, t.new)))
 	t.seen["syntax "+string(t.old.syntax)]++
 	for _, name := range t.mutations {
 		t.seen["mutation: "+name]++
@@ -145,8 +143,7 @@ func (t *trial) checkProofs(result *compat.Result, oldPeer, newPeer *peer) {
 	}
 	// One encoding at a time, so that a witness in one cannot cover for another.
 	for _, e := range compat.AllEncodings() {
-		rulings := gate.Policy{Terms: gate.Terms{Encodings: compat.Encodings{e}}}.Apply(result.Findings)
-		for _, f := range report.Build(rulings, len(rulings)).GetFindings() {
+		for _, f := range testkit.Report(t, result, compat.Encodings{e}, len(result.Findings)).GetFindings() {
 			switch reason := f.GetNoWitnessReason(); {
 			case f.GetVerdict() == api.Verdict_VERDICT_SAFE:
 			case f.GetCall() != nil:

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,7 +18,6 @@ import (
 	"google.golang.org/protobuf/runtime/protoimpl"
 	"google.golang.org/protobuf/types/descriptorpb"
 
-	"github.com/wirefreeze/wirefreeze/internal/project/config"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 	"github.com/wirefreeze/wirefreeze/internal/witness/rebuild"
 )
@@ -33,8 +33,8 @@ type Result struct {
 const heading = "// Rebuilt by wirefreeze from a wire contract. Comments, options and oneof names are not the original ones.\n\n"
 
 // Write fills a folder, which must be new or empty, with files that have the
-// contract's wire shape.
-func Write(c *shape.Contract, dir string) (Result, error) {
+// contract's wire shape. It also writes the further texts, each under its name.
+func Write(c *shape.Contract, dir string, further map[string]string) (Result, error) {
 	if entries, err := os.ReadDir(dir); len(entries) > 0 {
 		return Result{}, fmt.Errorf("%s: not empty; export writes only to a new or empty folder", dir)
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -48,8 +48,8 @@ func Write(c *shape.Contract, dir string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	// The settings keep imported types imported, should wirefreeze read the folder.
-	texts := map[string]string{config.FileName: "exclude: " + rebuild.ImportedFolder + "\n"}
+	texts := map[string]string{}
+	maps.Copy(texts, further)
 	printer := protoprint.Printer{Compact: true, ForceFullyQualifiedNames: true}
 	for _, file := range files {
 		var text strings.Builder

@@ -368,7 +368,9 @@ type Report struct {
 	Outcome Outcome                `protobuf:"varint,1,opt,name=outcome,proto3,enum=wirefreeze.v1.Outcome" json:"outcome,omitempty"`
 	Counts  *Counts                `protobuf:"bytes,2,opt,name=counts,proto3" json:"counts,omitempty"`
 	// Worst first, then by position.
-	Findings      []*Finding `protobuf:"bytes,3,rep,name=findings,proto3" json:"findings,omitempty"`
+	Findings []*Finding `protobuf:"bytes,3,rep,name=findings,proto3" json:"findings,omitempty"`
+	// What a reader should know about how the check was made, in sentences.
+	Notes         []string `protobuf:"bytes,4,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -420,6 +422,13 @@ func (x *Report) GetCounts() *Counts {
 func (x *Report) GetFindings() []*Finding {
 	if x != nil {
 		return x.Findings
+	}
+	return nil
+}
+
+func (x *Report) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -1255,11 +1264,12 @@ var File_wirefreeze_v1_report_proto protoreflect.FileDescriptor
 
 const file_wirefreeze_v1_report_proto_rawDesc = "" +
 	"\n" +
-	"\x1awirefreeze/v1/report.proto\x12\rwirefreeze.v1\"\x9d\x01\n" +
+	"\x1awirefreeze/v1/report.proto\x12\rwirefreeze.v1\"\xb3\x01\n" +
 	"\x06Report\x120\n" +
 	"\aoutcome\x18\x01 \x01(\x0e2\x16.wirefreeze.v1.OutcomeR\aoutcome\x12-\n" +
 	"\x06counts\x18\x02 \x01(\v2\x15.wirefreeze.v1.CountsR\x06counts\x122\n" +
-	"\bfindings\x18\x03 \x03(\v2\x16.wirefreeze.v1.FindingR\bfindings\"N\n" +
+	"\bfindings\x18\x03 \x03(\v2\x16.wirefreeze.v1.FindingR\bfindings\x12\x14\n" +
+	"\x05notes\x18\x04 \x03(\tR\x05notes\"N\n" +
 	"\x06Counts\x12\x1a\n" +
 	"\bbreaking\x18\x01 \x01(\x05R\bbreaking\x12\x14\n" +
 	"\x05risky\x18\x02 \x01(\x05R\x05risky\x12\x12\n" +

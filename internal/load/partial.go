@@ -1,16 +1,45 @@
-package compat
+package load
 
 import (
 	"maps"
 	"slices"
 
+	"github.com/wirefreeze/wirefreeze/internal/load/reflection"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
-// Complete returns a partial contract with what it cannot show taken from
+// CompletePair is CompleteFrom for two contracts that may both be partial.
+func CompletePair(before, after *shape.Contract) (*shape.Contract, *shape.Contract) {
+	if after.Partial {
+		before = Standalone(before)
+		return before, CompleteFrom(after, before)
+	}
+	return CompleteFrom(before, after), after
+}
+
+// CompleteFrom returns a contract as it is to be compared with another. That changes
+// only a server's: what reflection cannot show is taken from the other, and the
+// services that frameworks add are left out unless the other has them.
+func CompleteFrom(c, other *shape.Contract) *shape.Contract {
+	if !c.Partial {
+		return c
+	}
+	wanted := map[shape.Name]bool{}
+	for _, r := range other.RPCs {
+		wanted[r.Service()] = true
+	}
+	return fillIn(c.Served(func(r *shape.RPC) bool {
+		return wanted[r.Service()] || !reflection.IsInfrastructure(string(r.Service()))
+	}), other)
+}
+
+// Standalone is CompleteFrom where there is no other contract.
+func Standalone(c *shape.Contract) *shape.Contract { return CompleteFrom(c, shape.NewContract()) }
+
+// fillIn returns a partial contract with what it cannot show taken from
 // another: the types and extensions that it lacks, and which types are imported.
 // Rpcs are never taken, so a missing one still is a break.
-func Complete(partial, other *shape.Contract) *shape.Contract {
+func fillIn(partial, other *shape.Contract) *shape.Contract {
 	whole := *partial
 	whole.Partial, whole.Messages, whole.Enums = false, maps.Clone(partial.Messages), maps.Clone(partial.Enums)
 	for name, known := range other.Messages {

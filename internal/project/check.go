@@ -1,0 +1,86 @@
+package project
+
+import (
+	"context"
+	"sync"
+
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/gate"
+	"github.com/wirefreeze/wirefreeze/internal/load"
+	"github.com/wirefreeze/wirefreeze/internal/lockfile"
+	"github.com/wirefreeze/wirefreeze/internal/report"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+// Result is a decision with its report, whose findings are in the order of the rulings.
+type Result struct {
+	*gate.Decision
+	Report *api.Report
+	// Current is the contract that was judged.
+	Current *shape.Contract
+	// Base is nil unless one was asked for.
+	Base *gate.Base
+}
+
+// Check compares the inputs with the frozen contract, and writes nothing. With a
+// git ref as base, it also finds what has changed since the merge base.
+func (p *Project) Check(ctx context.Context, inputs []string, baseRef string) (*Result, error) {
+	// Each side has steps that only one processor can do, so the two overlap.
+	openFolder := sync.OnceValues(func() (*lockfile.Folder, error) { return lockfile.Open(ctx, p.FrozenPath()) })
+	go func() { _, _ = openFolder() }() // The call below gets its error.
+	current, err := p.LoadToCheck(ctx, inputs...)
+	if err != nil {
+		return nil, err
+	}
+	folder, err := openFolder()
+	if err != nil {
+		return nil, err
+	}
+	base, err := p.base(ctx, baseRef)
+	if err != nil {
+		return nil, err
+	}
+	if !folder.Exists() && (base == nil || base.Contract.Empty()) {
+		return nil, p.noContract()
+	}
+	result, err := p.decide(ctx, gate.Check{Purpose: gate.Verifying, Frozen: folder.Contract, Current: current, Base: base})
+	if err != nil {
+		return nil, err
+	}
+	// Deleting the contract on a branch is no pass, but a break is the more useful answer.
+	if !folder.Exists() && result.Outcome() != gate.Failed {
+		return nil, p.noContract()
+	}
+	return result, nil
+}
+
+// Diff compares any two inputs.
+func (p *Project) Diff(ctx context.Context, oldInput, newInput string) (*Result, error) {
+	before, err := p.Load(ctx, oldInput)
+	if err != nil {
+		return nil, err
+	}
+	after, err := p.Load(ctx, newInput)
+	if err != nil {
+		return nil, err
+	}
+	before, after = load.CompletePair(before, after)
+	return p.decide(ctx, gate.Check{Purpose: gate.Comparing, Frozen: before, Current: after})
+}
+
+// decide puts a check to the gate, under the project's policy and options.
+func (p *Project) decide(ctx context.Context, check gate.Check) (*Result, error) {
+	check.Current = load.CompleteFrom(check.Current, check.Start())
+	check.Policy = p.config.Policy
+	check.Forced = p.options.Terms
+	check.Scope = p.options.Scope
+	decision, err := gate.Decide(ctx, check)
+	if err != nil {
+		return nil, err
+	}
+	message, err := report.OfDecision(ctx, decision, p.options.Witnesses)
+	if err != nil {
+		return nil, err
+	}
+	return &Result{Decision: decision, Report: message, Current: check.Current, Base: check.Base}, nil
+}

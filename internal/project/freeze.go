@@ -1,0 +1,134 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wirefreeze/wirefreeze/internal/compat"
+	"github.com/wirefreeze/wirefreeze/internal/gate"
+	"github.com/wirefreeze/wirefreeze/internal/load"
+	"github.com/wirefreeze/wirefreeze/internal/lockfile"
+	"github.com/wirefreeze/wirefreeze/internal/project/history"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+// AcceptAll stands for the ID of every finding.
+const AcceptAll = "all"
+
+// FreezeRequest says what to freeze.
+type FreezeRequest struct {
+	Inputs []string
+	// BaseRef, if set, freezes afresh from the merge base with this git ref.
+	BaseRef string
+	// History learns retired numbers from the git history of the sources.
+	History bool
+	// Accept has the IDs of the findings to let through, and Reason says why.
+	Accept []string
+	Reason string
+}
+
+// FreezeResult is what a freeze did. Unless its outcome is a pass, it wrote nothing.
+type FreezeResult struct {
+	*Result
+	// Created is set if there was no frozen folder before.
+	Created      bool
+	FilesChanged int
+	// Past is nil unless the history was read.
+	Past *history.Past
+}
+
+// Freeze records the inputs as the frozen contract, if the gate lets them through.
+func (p *Project) Freeze(ctx context.Context, request FreezeRequest) (*FreezeResult, error) {
+	request.Reason = strings.TrimSpace(request.Reason)
+	if len(request.Accept) > 0 && request.Reason == "" {
+		return nil, errors.New(`--accept needs --reason "TEXT": say why no peer is hurt`)
+	}
+	current, err := p.LoadToCheck(ctx, request.Inputs...)
+	if err != nil {
+		return nil, err
+	}
+	base, err := p.base(ctx, request.BaseRef)
+	if err != nil {
+		return nil, err
+	}
+	check := gate.Check{Purpose: gate.Freezing, Current: current, Base: base, Accept: request.acceptor()}
+	result := &FreezeResult{}
+	if request.History {
+		result.Past, err = p.readHistory(ctx, request.Inputs, current)
+		if err != nil {
+			return nil, err
+		}
+		check.Learned = result.Past.Memory
+	}
+
+	folder, err := p.openToFreeze(ctx, base)
+	if err != nil {
+		return nil, err
+	}
+	check.Frozen = folder.Contract
+	result.Result, err = p.decide(ctx, check)
+	if err != nil {
+		return nil, err
+	}
+	if err := request.requireKnownIDs(result.Decision, folder.Contract.Accepted); err != nil {
+		return nil, err
+	}
+	if result.Outcome() != gate.Passed {
+		return result, nil
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	result.Created = result.First && !folder.Exists()
+	result.FilesChanged, err = folder.Save(result.Next(), p.options.Scope)
+	return result, err
+}
+
+// openToFreeze takes the folder in any state if the freeze starts from a base,
+// since that is how a merge conflict is settled.
+func (p *Project) openToFreeze(ctx context.Context, base *gate.Base) (*lockfile.Folder, error) {
+	if base != nil {
+		return lockfile.Salvage(p.FrozenPath())
+	}
+	return lockfile.Open(ctx, p.FrozenPath())
+}
+
+func (p *Project) readHistory(ctx context.Context, inputs []string, current *shape.Contract) (*history.Past, error) {
+	if slices.ContainsFunc(inputs, load.IsRemote) {
+		return nil, errors.New("--history needs the sources in the work tree as its input")
+	}
+	meter := p.start(ReadingHistory)
+	defer meter.Finish()
+	past, err := history.Learn(ctx, p.loader(), inputs, current, meter.Update)
+	return &past, err
+}
+
+func (r FreezeRequest) acceptor() gate.Acceptor {
+	chosen := map[string]bool{}
+	for _, id := range r.Accept {
+		chosen[id] = true
+	}
+	return func(f *compat.Finding) (string, bool) { return r.Reason, chosen[AcceptAll] || chosen[f.ID] }
+}
+
+// requireKnownIDs refuses an ID that fits no finding, unless it was accepted
+// before: the same command can then be run again.
+func (r FreezeRequest) requireKnownIDs(decision *gate.Decision, earlier []shape.Acceptance) error {
+	known := map[string]bool{AcceptAll: true}
+	for _, ruling := range decision.Rulings {
+		known[ruling.ID] = true
+	}
+	for _, acceptance := range earlier {
+		known[acceptance.ID] = true
+	}
+	for _, id := range r.Accept {
+		if !known[id] {
+			const help = "an ID changes with its change, so run wirefreeze check for the current ones"
+			return fmt.Errorf("--accept %s: no finding has this ID; %s", id, help)
+		}
+	}
+	return nil
+}

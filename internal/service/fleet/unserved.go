@@ -1,0 +1,58 @@
+package fleet
+
+import (
+	"github.com/wirefreeze/wirefreeze/internal/compat"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+// gap is a way for an rpc to go unserved.
+type gap uint8
+
+const (
+	// candidateLacksIt is a live client's rpc that the candidate server lacks.
+	candidateLacksIt gap = iota
+	// serverLacksIt is the candidate client's rpc that a live server of its service lacks.
+	serverLacksIt
+	// nobodyServesIt is the candidate client's rpc whose service no server has.
+	nobodyServesIt
+)
+
+type gapKey struct {
+	rpc       shape.Name
+	gap       gap
+	candidate *shape.Contract
+}
+
+// unserved returns the one finding for an rpc that clients call in vain.
+func (j *Judge) unserved(rpc *shape.RPC, kind gap, candidate App) *compat.Finding {
+	key := gapKey{rpc.Name, kind, candidate.Shape}
+	if j.gaps[key] == nil {
+		f := unservedFinding(rpc, kind, candidate.Shape)
+		j.gaps[key] = compat.NewResult(candidate.Shape, candidate.Shape, f).Findings[0]
+	}
+	return j.gaps[key]
+}
+
+// unservedFinding points into the candidate, which is the new side.
+func unservedFinding(rpc *shape.RPC, kind gap, candidate *shape.Contract) *compat.Finding {
+	f := &compat.Finding{Rule: compat.RPCUnserved, Subject: rpc.Name, Package: rpc.Package(), Effect: "Calls to it fail."}
+	if kind == candidateLacksIt {
+		f.Before = compat.SpellRPC(rpc)
+		f.Pos = candidate.Services[rpc.Service()]
+		f.Site.OldRPC = rpc
+		f.Impact = compat.Hurts(compat.OldToNew, compat.Breaking, compat.Breaking)
+		f.Title = "is still called, and this server does not serve it"
+		f.Remedy = "Keep serving it until no live client calls it."
+		return f
+	}
+	f.After = compat.SpellRPC(rpc)
+	f.Pos = rpc.Pos
+	f.Site.NewRPC = rpc
+	f.Impact = compat.Hurts(compat.NewToOld, compat.Breaking, compat.Breaking)
+	f.Title = "is not served by every live server of its service"
+	if kind == nobodyServesIt {
+		f.Title = "is served by nobody"
+	}
+	f.Remedy = "Deploy servers that have it first. If this client does not call it, say what it calls with --uses."
+	return f
+}

@@ -1,0 +1,47 @@
+package shape
+
+import "slices"
+
+// Claims is the numbers and JSON spellings that the members of one type have
+// taken.
+type Claims struct {
+	Numbers   map[int32]bool
+	Spellings map[string]bool
+}
+
+func newClaims() Claims { return Claims{map[int32]bool{}, map[string]bool{}} }
+
+// LiveClaims returns what a type's fields claim, and what its values claim.
+func (c *Contract) LiveClaims(name Name) (fields, values Claims) {
+	fields, values = newClaims(), newClaims()
+	if m := c.Messages[name]; m != nil {
+		for i := range m.Fields {
+			fields.Take(m.Fields[i].Number, m.Fields[i].Spellings(), Except{})
+		}
+	}
+	if e := c.Enums[name]; e != nil {
+		for i := range e.Values {
+			values.Take(e.Values[i].Number, e.Values[i].Spellings(), Except{})
+		}
+	}
+	return fields, values
+}
+
+// Take claims a member's number and spellings, as far as they are free and not
+// excepted. It returns those that it did not take, and whether it took any.
+func (c Claims) Take(number int32, spellings []string, except Except) (left Except, tookAny bool) {
+	left.Number = except.Number || c.Numbers[number]
+	if !left.Number {
+		c.Numbers[number] = true
+		tookAny = true
+	}
+	for _, spelling := range spellings {
+		if c.Spellings[spelling] || slices.Contains(except.Spellings, spelling) {
+			left.Spellings = append(left.Spellings, spelling)
+		} else {
+			c.Spellings[spelling] = true
+			tookAny = true
+		}
+	}
+	return left, tookAny
+}
