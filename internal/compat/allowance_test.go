@@ -11,17 +11,24 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/testkit"
 )
 
-func ring(t *testing.T, name string, size int) *shape.Contract {
-	var text strings.Builder
-	fmt.Fprintf(&text, "wirefreeze 1\npackage p\nrpc S.Get(%[1]s0) returns (%[1]s0)\n", name)
-	for i := range size {
-		fmt.Fprintf(&text, "message %[1]s%[2]d\nfield %[1]s%[2]d 1 next %[1]s%[3]d\n", name, i, (i+1)%size)
-	}
-	c, err := lockfile.Parse("ring", text.String())
+// frozenPackage reads the lines of a frozen file for the package p.
+func frozenPackage(t *testing.T, lines string) *shape.Contract {
+	t.Helper()
+	c, err := lockfile.Parse("p.wire", "wirefreeze 1\npackage p\n"+lines)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return c
+}
+
+// ring returns an rpc whose messages each refer to the next, and the last to the first.
+func ring(t *testing.T, name string, size int) *shape.Contract {
+	var text strings.Builder
+	fmt.Fprintf(&text, "rpc S.Get(%[1]s0) returns (%[1]s0)\n", name)
+	for i := range size {
+		fmt.Fprintf(&text, "message %[1]s%[2]d\nfield %[1]s%[2]d 1 next %[1]s%[3]d\n", name, i, (i+1)%size)
+	}
+	return frozenPackage(t, text.String())
 }
 
 // In rings of sizes without a common factor, every type meets every other.

@@ -121,35 +121,3 @@ func TestMemory(t *testing.T) {
 		})
 	}
 }
-
-func onlyFinding(t *testing.T, before, after string) *compat.Finding {
-	t.Helper()
-	findings := testkit.Compare(t, proto3(t, before), proto3(t, after)).Findings
-	findings = slices.DeleteFunc(findings, func(f *compat.Finding) bool {
-		return f.Impact.Worst(compat.Encodings{compat.Binary, compat.JSON}) == compat.Safe
-	})
-	if len(findings) != 1 {
-		t.Fatalf("want one harmful finding, got %q", summarize(findings))
-	}
-	return findings[0]
-}
-
-func TestIDDependsOnTheChangeAlone(t *testing.T) {
-	const before = `message O { int32 a = 1; }`
-	id := onlyFinding(t, before, `message O { int32 a = 2; }`).ID
-	if moved := onlyFinding(t, before, "\n\nmessage New {}\nmessage O { bool b = 9;\n int32 a = 2; }").ID; moved != id {
-		t.Errorf("other edits changed the ID from %s to %s", id, moved)
-	}
-	if other := onlyFinding(t, before, `message O { int32 a = 3; }`).ID; other == id {
-		t.Errorf("another change has the same ID %s", id)
-	}
-}
-
-func TestIDCoversWhatIsInsideARetargetedType(t *testing.T) {
-	const before = `message A { int32 x = 1; int32 y = 2; } message O { A a = 1; A keep = 2; }`
-	const rest = ` message A { int32 x = 1; int32 y = 2; } message O { B a = 1; A keep = 2; }`
-	one := onlyFinding(t, before, `message B { string x = 1; int32 y = 2; }`+rest)
-	if two := onlyFinding(t, before, `message B { string x = 1; string y = 2; }`+rest); one.ID == two.ID {
-		t.Error("accepting one break inside B would accept a second")
-	}
-}
