@@ -31,7 +31,7 @@ func ring(t *testing.T, name string, size int) *shape.Contract {
 	return frozenPackage(t, text.String())
 }
 
-// In rings of sizes without a common factor, every type meets every other.
+// In rings of sizes without a common factor, every type is paired with every other.
 func TestTooManyPairsFailAndDoNotPass(t *testing.T) {
 	for size, want := range map[int]compat.Verdict{30: compat.Safe, 3000: compat.Breaking} {
 		findings := testkit.Compare(t, ring(t, "Old", size), ring(t, "New", size+1)).Findings

@@ -11,13 +11,19 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/testkit"
 )
 
-func worst(findings []*compat.Finding) (impact [3]compat.Verdict) {
+func worst(findings []*compat.Finding) (impact map[compat.Encoding]compat.Verdict) {
+	impact = map[compat.Encoding]compat.Verdict{}
 	for _, f := range findings {
 		for _, e := range compat.AllEncodings() {
 			impact[e] = max(impact[e], f.Impact.On(e))
 		}
 	}
 	return impact
+}
+
+// isHarmful goes by the default encodings.
+func isHarmful(f *compat.Finding) bool {
+	return f.Impact.Worst(compat.Encodings{compat.Binary, compat.JSON}) != compat.Safe
 }
 
 func summarize(findings []*compat.Finding) []string {
@@ -48,18 +54,22 @@ func TestCases(t *testing.T) {
 		findings := testkit.Compare(t, before, after).Findings
 		for _, e := range compat.AllEncodings() {
 			want := c.Expect[e.String()]
-			if got := worst(findings)[e].String(); (e != compat.StrictJSON || want != nil) && !slices.Equal(want, []string{got}) {
+			if e == compat.StrictJSON && want == nil {
+				continue // A case need not give this verdict.
+			}
+			if got := worst(findings)[e].String(); !slices.Equal(want, []string{got}) {
 				t.Errorf("%s is %s, want %v", e, got, want)
 			}
 		}
-		if got, want := summarize(findings), slices.Sorted(slices.Values(c.Expect["finding"])); !slices.Equal(got, want) {
+		want := slices.Sorted(slices.Values(c.Expect["finding"]))
+		if got := summarize(findings); !slices.Equal(got, want) {
 			t.Errorf("findings are %q, want %q", got, want)
 		}
 		for _, f := range findings {
 			if f.Pos.File == "" || f.Title == "" {
 				t.Errorf("%s %s lacks a position or a title", f.Rule, f.Subject)
 			}
-			if f.Impact.Worst(compat.Encodings{compat.Binary, compat.JSON}) != compat.Safe && (f.Effect == "" || f.Remedy == "") {
+			if isHarmful(f) && (f.Effect == "" || f.Remedy == "") {
 				t.Errorf("%s %s lacks an effect or a remedy", f.Rule, f.Subject)
 			}
 		}
@@ -94,7 +104,8 @@ func TestFreezingSettlesEveryCase(t *testing.T) {
 		if len(again.Findings) > 0 {
 			t.Errorf("after a freeze there are still findings: %q", summarize(again.Findings))
 		}
-		if first, second := lockfile.Format(frozen).Join(), lockfile.Format(again.Next(nil)).Join(); first != second {
+		first, second := lockfile.Format(frozen).Join(), lockfile.Format(again.Next(nil)).Join()
+		if first != second {
 			t.Errorf("a second freeze turned\n%s\ninto\n%s", first, second)
 		}
 	})

@@ -3,7 +3,6 @@ package compat
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
@@ -29,8 +28,8 @@ type Finding struct {
 	// Of is the comparison that found it.
 	Of *Result
 
-	// Causes has, where a verdict comes from inside a type that the subject now
-	// points at, the difference in there that gives it.
+	// Causes is for a subject that now points at another type. For each verdict
+	// that comes from inside that type, it has the difference that gives it.
 	Causes [encodingCount][directionCount]*Finding
 
 	// oldPackage differs from Package for a type that moved.
@@ -48,8 +47,8 @@ type Finding struct {
 // does not exist on one side, is nil.
 type Site struct {
 	OldRPC, NewRPC *shape.RPC
-	// Role says which of the rpc's messages was changed for another, if any.
-	Role Role
+	// Payload says which of the rpc's messages was changed for another, if any.
+	Payload PayloadKind
 	// Use holds the field, or just the message. For a finding about an enum it
 	// is a field that carries the enum on both sides, if there is one.
 	Use
@@ -66,9 +65,14 @@ type Site struct {
 // takes one that was used before, or puts another name and an incompatible type
 // under one.
 func (f *Finding) ReusesNumber() bool {
+	if f.takesNumber {
+		return true
+	}
 	was, is := f.Site.OldField, f.Site.NewField
-	return f.takesNumber || f.Site.OldEnum == nil && was != nil && is != nil &&
-		was.Number == is.Number && was.Name != is.Name && f.Impact.On(Binary) == Breaking
+	if f.Site.OldEnum != nil || was == nil || is == nil {
+		return false
+	}
+	return was.Number == is.Number && was.Name != is.Name && f.Impact.On(Binary) == Breaking
 }
 
 // TakesUsedNumber reports whether the subject takes a number that was reserved,
@@ -79,61 +83,33 @@ func (f *Finding) TakesUsedNumber() bool { return f.takesNumber }
 // After then do not show the whole change: the rest is inside the two types.
 func (f *Finding) Retargets() bool { return len(f.links) > 0 }
 
+// PayloadKind tells an rpc's request from its response.
+type PayloadKind uint8
+
+// A finding about anything but an rpc's message has NoPayload.
+const (
+	NoPayload PayloadKind = iota
+	Request
+	Response
+)
+
+func (k PayloadKind) String() string { return [...]string{"", "request", "response"}[k] }
+
 // Use is a field on both sides.
 type Use struct {
 	OldMessage, NewMessage *shape.Message
 	OldField, NewField     *shape.Field
 }
 
-// aspect is one respect in which an element changed.
-type aspect struct {
-	rule                  Rule
-	impact                Impact
-	title, effect, remedy string
-	// link, if its pair is set, adds the differences between two types.
-	link link
-}
-
-// link says that a finding is as bad as the differences within a pair.
-type link struct {
-	pair         *pair
-	binary, json bool
-	// remedy applies only if those differences turn out to be harmful.
-	remedy string
-}
-
-// describe fills in f from all that changed about its subject, and reports
-// whether anything did. The worst aspect names the rule; the first wins a tie.
-func (f *Finding) describe(aspects ...aspect) bool {
-	aspects = slices.DeleteFunc(aspects, func(a aspect) bool { return a.rule == "" })
-	if len(aspects) == 0 {
-		return false
-	}
-	slices.SortStableFunc(aspects, func(a, b aspect) int { return cmp.Compare(b.impact.usual(), a.impact.usual()) })
-	f.Rule = aspects[0].rule
-	var titles, effects, remedies []string
-	for _, a := range aspects {
-		f.Impact, f.takesNumber = f.Impact.and(a.impact), f.takesNumber || a.rule == NumberReused
-		titles, effects, remedies = appendNew(titles, a.title), appendNew(effects, a.effect), appendNew(remedies, a.remedy)
-		if a.link.pair != nil {
-			f.links = append(f.links, a.link)
-		}
-	}
-	f.Title, f.Effect, f.Remedy = strings.Join(titles, ", and "), strings.Join(effects, " "), strings.Join(remedies, " ")
-	return true
-}
-
-func appendNew(list []string, text string) []string {
-	if text == "" || slices.Contains(list, text) {
-		return list
-	}
-	return append(list, text)
-}
-
 // SortByPosition puts findings in the order of a Result.
 func SortByPosition(findings []*Finding) {
 	slices.SortFunc(findings, func(a, b *Finding) int {
-		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Column, b.Pos.Column),
-			cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Digest, b.Digest))
+		return cmp.Or(
+			cmp.Compare(a.Pos.File, b.Pos.File),
+			cmp.Compare(a.Pos.Line, b.Pos.Line),
+			cmp.Compare(a.Pos.Column, b.Pos.Column),
+			cmp.Compare(a.Subject, b.Subject),
+			cmp.Compare(a.Digest, b.Digest),
+		)
 	})
 }

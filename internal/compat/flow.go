@@ -16,7 +16,8 @@ type Flow struct {
 // flowPart says where in a flow a finding lies.
 type flowPart struct {
 	inRequests, inResponses, inMessages bool
-	whole                               Impact
+	// whole is the finding's impact before it was cut down.
+	whole Impact
 }
 
 // Within returns the findings that hurt a flow, each cut down to the directions
@@ -34,16 +35,19 @@ func (r *Result) Within(flow Flow) []*Finding {
 	parts := map[*Finding]*flowPart{}
 	part := func(f *Finding) *flowPart {
 		if parts[f] == nil {
-			parts[f], order = &flowPart{whole: f.Impact}, append(order, f)
+			parts[f] = &flowPart{whole: f.Impact}
+			order = append(order, f)
 		}
 		return parts[f]
 	}
 	var requests, responses, messages []*node
 	for _, name := range flow.RPCs {
-		ends := t.ends(name)
-		requests, responses = append(requests, ends[0]), append(responses, ends[1])
+		payloads := t.payloadsOf(name)
+		requests = append(requests, payloads.request)
+		responses = append(responses, payloads.response)
 		for _, f := range t.ofRPC[name] {
-			part(f).inRequests, part(f).inResponses = f.Site.Role != Response, f.Site.Role == Response
+			part(f).inRequests = f.Site.Payload != Response
+			part(f).inResponses = f.Site.Payload == Response
 		}
 	}
 	for _, name := range flow.Messages {
@@ -65,26 +69,32 @@ func (r *Result) Within(flow Flow) []*Finding {
 // NewName returns the name that an old type goes by on the new side.
 func (r *Result) NewName(old shape.Name) shape.Name { return r.matching.currentName(old) }
 
-// traffic is the pairs of types that meet on the wire, as far as they were asked for.
+// traffic is the graph of the types that stand in each other's places on the
+// wire. It grows as flows reach further into it.
 type traffic struct {
 	*matching
+	// ofPair and ofRPC have the findings that are not safe.
 	ofPair map[*pair][]*Finding
 	ofRPC  map[shape.Name][]*Finding
 
-	nodes    map[[2]shape.Name]*node
-	payloads map[shape.Name][2]*node
+	nodes    map[namePair]*node
+	payloads map[shape.Name]payloadNodes
 	cuts     map[cutKey]*Finding
 	walks    int
 }
 
+// payloadNodes are where the walks from one rpc start.
+type payloadNodes struct{ request, response *node }
+
+// node is an old type and the new type in its place.
 type node struct {
 	pair *pair
 	// same is the message of a node that has no pair, being alike on both sides.
 	same     *shape.Message
 	next     []*node
 	expanded bool
-	// walk is the last one that came by.
-	walk int
+	// lastWalk is the number of the last walk that visited the node.
+	lastWalk int
 }
 
 type cutKey struct {
@@ -95,8 +105,12 @@ type cutKey struct {
 
 func newTraffic(r *Result) *traffic {
 	t := &traffic{
-		matching: r.matching, ofPair: map[*pair][]*Finding{}, ofRPC: map[shape.Name][]*Finding{},
-		nodes: map[[2]shape.Name]*node{}, payloads: map[shape.Name][2]*node{}, cuts: map[cutKey]*Finding{},
+		matching: r.matching,
+		ofPair:   map[*pair][]*Finding{},
+		ofRPC:    map[shape.Name][]*Finding{},
+		nodes:    map[namePair]*node{},
+		payloads: map[shape.Name]payloadNodes{},
+		cuts:     map[cutKey]*Finding{},
 	}
 	harmful := map[string]*Finding{}
 	for _, f := range r.Findings {
@@ -121,18 +135,19 @@ func newTraffic(r *Result) *traffic {
 	return t
 }
 
-func (t *traffic) ends(rpc shape.Name) [2]*node {
-	ends, known := t.payloads[rpc]
+func (t *traffic) payloadsOf(rpc shape.Name) payloadNodes {
+	payloads, known := t.payloads[rpc]
 	if !known {
 		was, is := t.old.RPCs[rpc], t.new.RPCs[rpc]
-		ends = [2]*node{t.node(was.Request.Message, is.Request.Message), t.node(was.Response.Message, is.Response.Message)}
-		t.payloads[rpc] = ends
+		payloads.request = t.node(was.Request.Message, is.Request.Message)
+		payloads.response = t.node(was.Response.Message, is.Response.Message)
+		t.payloads[rpc] = payloads
 	}
-	return ends
+	return payloads
 }
 
 func (t *traffic) node(was, is shape.Name) *node {
-	key := [2]shape.Name{was, is}
+	key := namePair{was, is}
 	if t.nodes[key] == nil {
 		n := &node{pair: t.byName[key]}
 		if n.pair == nil && was == is && t.new.Message(is) != nil {
@@ -146,14 +161,19 @@ func (t *traffic) node(was, is shape.Name) *node {
 // expand follows only the fields that both sides have.
 func (t *traffic) expand(n *node) {
 	n.expanded = true
-	for i := 0; n.same != nil && i < len(n.same.Fields); i++ {
-		if name := n.same.Fields[i].Type.Name; name != "" {
-			n.next = append(n.next, t.node(name, name))
+	if n.same != nil {
+		for i := range n.same.Fields {
+			if name := n.same.Fields[i].Type.Name; name != "" {
+				n.next = append(n.next, t.node(name, name))
+			}
 		}
 	}
-	for i := 0; n.pair != nil && i < len(n.pair.fields); i++ {
-		was, is := n.pair.fields[i].old, n.pair.fields[i].new
-		if entry := t.entries[[2]*shape.Field{was, is}]; entry != nil {
+	if n.pair == nil {
+		return
+	}
+	for _, field := range n.pair.fields {
+		was, is := field.old, field.new
+		if entry := t.entries[fieldPair{was, is}]; entry != nil {
 			n.next = append(n.next, t.entryNode(entry))
 		} else if was != nil && is != nil && was.Type.Name != "" && is.Type.Name != "" {
 			n.next = append(n.next, t.node(was.Type.Name, is.Type.Name))
@@ -169,17 +189,21 @@ func (t *traffic) entryNode(entry *pair) *node {
 	return entry.node
 }
 
+// visit calls found for each finding in the pending nodes, and in all that they lead to.
 func (t *traffic) visit(pending []*node, found func(*Finding)) {
 	t.walks++
 	for len(pending) > 0 {
 		n := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; n.walk == t.walks {
+		pending = pending[:len(pending)-1]
+		if n.lastWalk == t.walks {
 			continue
 		}
-		if n.walk = t.walks; !n.expanded {
+		n.lastWalk = t.walks
+		if !n.expanded {
 			t.expand(n)
 		}
-		if pending = append(pending, n.next...); n.pair != nil {
+		pending = append(pending, n.next...)
+		if n.pair != nil {
 			for _, f := range t.ofPair[n.pair] {
 				found(f)
 			}
@@ -187,9 +211,12 @@ func (t *traffic) visit(pending []*node, found func(*Finding)) {
 	}
 }
 
+// cut returns a copy of f that is safe in each direction that the flow does not have.
 func (t *traffic) cut(f *Finding, part flowPart, flow Flow) *Finding {
 	var kept [directionCount]bool
-	kept[flow.Outward], kept[OldToNew+NewToOld-flow.Outward], kept[Latent] = part.inRequests || part.inMessages, part.inResponses, flow.Latent
+	kept[flow.Outward] = part.inRequests || part.inMessages
+	kept[flow.Outward.opposite()] = part.inResponses
+	kept[Latent] = flow.Latent
 	key := cutKey{f, part, f.Impact}
 	for e := range key.impact {
 		for d := range key.impact[e] {
@@ -200,7 +227,9 @@ func (t *traffic) cut(f *Finding, part flowPart, flow Flow) *Finding {
 	}
 	if t.cuts[key] == nil {
 		cut := *f
-		cut.Impact, cut.flow, t.cuts[key] = key.impact, &part, &cut
+		cut.Impact = key.impact
+		cut.flow = &part
+		t.cuts[key] = &cut
 	}
 	return t.cuts[key]
 }

@@ -4,41 +4,47 @@ import "github.com/wirefreeze/wirefreeze/internal/shape"
 
 // graph knows who refers to the types of one contract.
 type graph struct {
-	contract *shape.Contract
 	// cycle numbers the reference cycles that the asked-for types lead to. A
 	// type outside any cycle is a cycle of one.
 	cycle map[shape.Name]int
-	// referred holds the cycles that something outside them and in scope refers
-	// to; referredAtHome those for which that something is in the same package.
-	referred, referredAtHome map[int]bool
+	// referred has the cycles that are referred to from outside, by something in scope.
+	referred map[int]bool
+	// referredAtHome has those for which such a reference comes from the same package.
+	referredAtHome map[int]bool
 	// byNameAlone has the first mention of each of the absent types.
 	byNameAlone map[shape.Name]shape.Pos
 }
 
-// newGraph learns about the types asked for, which c defines, and about the
-// absent ones, which it does not. Of any other it looks nothing up.
+// newGraph covers the types asked for, which c defines, and the absent ones,
+// which it does not. It says nothing of other types, which keeps it cheap.
 func newGraph(c *shape.Contract, askedFor, absent []shape.Name, scope shape.Scope) *graph {
 	isAbsent := make(map[shape.Name]bool, len(absent))
 	for _, name := range absent {
 		isAbsent[name] = true
 	}
 	g := &graph{
-		contract: c, cycle: findCycles(c, askedFor),
-		referred: map[int]bool{}, referredAtHome: map[int]bool{}, byNameAlone: map[shape.Name]shape.Pos{},
+		cycle:          findCycles(c, askedFor),
+		referred:       map[int]bool{},
+		referredAtHome: map[int]bool{},
+		byNameAlone:    map[shape.Name]shape.Pos{},
 	}
 	refer := func(from, pkg, to shape.Name, pos shape.Pos) {
 		if to == "" {
 			return
 		}
 		if isAbsent[to] {
-			if first, ok := g.byNameAlone[to]; !ok || pos.File < first.File || pos.File == first.File && pos.Line < first.Line {
+			if first, seen := g.byNameAlone[to]; !seen || onEarlierLine(pos, first) {
 				g.byNameAlone[to] = pos
 			}
-		} else if cycle := g.cycle[to]; cycle != 0 && cycle != g.cycle[from] && scope.Has(pkg) && defines(c, to) {
-			g.referred[cycle] = true
-			if home, _, _ := describeType(c, to); home == pkg {
-				g.referredAtHome[cycle] = true
-			}
+			return
+		}
+		cycle := g.cycle[to]
+		if cycle == 0 || cycle == g.cycle[from] || !scope.Has(pkg) || !defines(c, to) {
+			return
+		}
+		g.referred[cycle] = true
+		if home, _, _ := describeType(c, to); home == pkg {
+			g.referredAtHome[cycle] = true
 		}
 	}
 	for _, m := range c.Messages {
@@ -55,6 +61,10 @@ func newGraph(c *shape.Contract, askedFor, absent []shape.Name, scope shape.Scop
 		refer("", r.Package(), r.Response.Message, r.Pos)
 	}
 	return g
+}
+
+func onEarlierLine(a, b shape.Pos) bool {
+	return a.File < b.File || a.File == b.File && a.Line < b.Line
 }
 
 // isRoot reports whether nothing outside the type's own cycle refers to it.
@@ -75,8 +85,10 @@ func findCycles(c *shape.Contract, starts []shape.Name) map[shape.Name]int {
 	var stack []shape.Name
 	var visit func(name shape.Name) int
 	visit = func(name shape.Name) int {
-		index, bottom := len(order)+1, len(stack)
-		order[name], stack = index, append(stack, name)
+		bottom := len(stack)
+		stack = append(stack, name)
+		index := len(order) + 1
+		order[name] = index
 		lowest := index
 		if m := c.Messages[name]; m != nil {
 			for i := range m.Fields {

@@ -102,9 +102,7 @@ func TestIDsOfFrozenTextNeverChange(t *testing.T) {
 func onlyFinding(t *testing.T, before, after string) *compat.Finding {
 	t.Helper()
 	findings := testkit.Compare(t, proto3(t, before), proto3(t, after)).Findings
-	findings = slices.DeleteFunc(findings, func(f *compat.Finding) bool {
-		return f.Impact.Worst(compat.Encodings{compat.Binary, compat.JSON}) == compat.Safe
-	})
+	findings = slices.DeleteFunc(findings, func(f *compat.Finding) bool { return !isHarmful(f) })
 	if len(findings) != 1 {
 		t.Fatalf("want one harmful finding, got %q", summarize(findings))
 	}
@@ -114,7 +112,8 @@ func onlyFinding(t *testing.T, before, after string) *compat.Finding {
 func TestIDDependsOnTheChangeAlone(t *testing.T) {
 	const before = `message O { int32 a = 1; }`
 	id := onlyFinding(t, before, `message O { int32 a = 2; }`).ID
-	if moved := onlyFinding(t, before, "\n\nmessage New {}\nmessage O { bool b = 9;\n int32 a = 2; }").ID; moved != id {
+	const elsewhere = "\n\nmessage New {}\nmessage O { bool b = 9;\n int32 a = 2; }"
+	if moved := onlyFinding(t, before, elsewhere).ID; moved != id {
 		t.Errorf("other edits changed the ID from %s to %s", id, moved)
 	}
 	if other := onlyFinding(t, before, `message O { int32 a = 3; }`).ID; other == id {

@@ -9,25 +9,30 @@ import (
 
 func (j *judge) message(p *pair) []*Finding {
 	was, is := p.oldMessage, p.newMessage
-	book := j.fieldLedger(was, is)
+	ledger := j.fieldLedger(was, is)
 	findings, regrouped := oneofFindings(p)
 	for _, m := range p.fields {
-		if f := j.field(p, m, book, regrouped[m.new]); f != nil {
+		if f := j.field(p, m, ledger, regrouped[m.new]); f != nil {
 			findings = append(findings, f)
 		}
 	}
 
-	whole := Finding{Subject: is.Name, Package: is.Package, Pos: is.Pos, Site: Site{Use: Use{OldMessage: was, NewMessage: is}}}
+	whole := Finding{Subject: is.Name, Package: is.Package, Pos: is.Pos}
+	whole.Site.Use = Use{OldMessage: was, NewMessage: is}
 	if !was.Reserved.Equal(is.Reserved) {
-		findings = append(findings, book.reservations(whole, fieldHoldings(was), fieldHoldings(is))...)
+		findings = append(findings, ledger.reservations(whole, fieldClaims(was), fieldClaims(is))...)
 	}
-	if f := whole; !slices.Equal(was.ExtensionRanges, is.ExtensionRanges) {
-		f.Before, f.After = Verbatim(spellExtensions(was.ExtensionRanges)), Verbatim(spellExtensions(is.ExtensionRanges))
+	if !slices.Equal(was.ExtensionRanges, is.ExtensionRanges) {
+		f := whole
+		f.Before = spellExtensionRanges(was.ExtensionRanges)
+		f.After = spellExtensionRanges(is.ExtensionRanges)
 		f.describe(extensionRanges(was, is))
 		findings = append(findings, &f)
 	}
-	if f := whole; was.MessageSet != is.MessageSet {
-		f.Before, f.After = Verbatim(fmt.Sprint("message_set_wire_format = ", was.MessageSet)), Verbatim(fmt.Sprint("message_set_wire_format = ", is.MessageSet))
+	if was.MessageSet != is.MessageSet {
+		f := whole
+		f.Before = spellMessageSet(was)
+		f.After = spellMessageSet(is)
 		f.describe(aspect{
 			rule: MessageSetChanged, impact: hurtsBothWays(Breaking, Safe), title: "changed its wire format",
 			effect: "A MessageSet frames its extensions in its own way, so neither side finds the other's.",
@@ -38,16 +43,9 @@ func (j *judge) message(p *pair) []*Finding {
 	return findings
 }
 
-func spellExtensions(ranges shape.Ranges) string {
-	if len(ranges) == 0 {
-		return ""
-	}
-	return "extensions " + ranges.String() + ";"
-}
-
 func extensionRanges(was, is *shape.Message) aspect {
 	// The numbers of known extensions have findings of their own.
-	lost := was.ExtensionRanges.Minus(is.ExtensionRanges).Minus(is.Reserved.Numbers).Minus(fieldHoldings(was).Numbers)
+	lost := was.ExtensionRanges.Minus(is.ExtensionRanges).Minus(is.Reserved.Numbers).Minus(fieldClaims(was).Numbers)
 	if len(lost) == 0 {
 		return aspect{rule: ExtensionRangeChanged, title: "changed its extension ranges"}
 	}

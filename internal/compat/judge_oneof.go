@@ -3,7 +3,6 @@ package compat
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
@@ -19,23 +18,23 @@ func oneofFindings(p *pair) ([]*Finding, map[*shape.Field]bool) {
 			continue
 		}
 		f := &Finding{
-			Subject: moved.new.FullName(p.newMessage.Name), Package: p.newMessage.Package, Pos: moved.new.Pos,
-			Before: spellGroups(cluster, func(m fieldMatch) *shape.Field { return m.old }),
-			After:  spellGroups(cluster, func(m fieldMatch) *shape.Field { return m.new }),
-			Site:   Site{Use: Use{p.oldMessage, p.newMessage, moved.old, moved.new}},
+			Subject: moved.new.FullName(p.newMessage.Name),
+			Package: p.newMessage.Package,
+			Pos:     moved.new.Pos,
+			Before:  spellGroups(cluster, func(m fieldMatch) *shape.Field { return m.old }),
+			After:   spellGroups(cluster, func(m fieldMatch) *shape.Field { return m.new }),
+			Site:    Site{Use: Use{p.oldMessage, p.newMessage, moved.old, moved.new}},
 		}
-		const effect = "If %s writer sets both, %s binary reader keeps only the last and a JSON reader refuses the message."
-		const remedy = "Keep the grouping, or make sure that no writer sets more than one of these fields."
 		var aspects []aspect
 		if parted != nil {
-			f.Site.OldMate, f.Site.NewMate = parted.old, parted.new
-			aspects = append(aspects, aspect{rule: OneofChanged, impact: Hurts(NewToOld, Risky, Risky), remedy: remedy,
-				title: "no longer shares a oneof with " + parted.new.Name, effect: fmt.Sprintf(effect, "a new", "an old")})
+			f.Site.OldMate = parted.old
+			f.Site.NewMate = parted.new
+			aspects = append(aspects, oneofChange(NewToOld, "no longer shares a oneof with "+parted.new.Name))
 		}
 		if joined != nil {
-			f.Site.OldMate, f.Site.NewMate = joined.old, joined.new
-			aspects = append(aspects, aspect{rule: OneofChanged, impact: Hurts(OldToNew, Risky, Risky), remedy: remedy,
-				title: "now shares a oneof with " + joined.new.Name, effect: fmt.Sprintf(effect, "an old", "a new")})
+			f.Site.OldMate = joined.old
+			f.Site.NewMate = joined.new
+			aspects = append(aspects, oneofChange(OldToNew, "now shares a oneof with "+joined.new.Name))
 		}
 		f.describe(aspects...)
 		findings = append(findings, f)
@@ -44,6 +43,20 @@ func oneofFindings(p *pair) ([]*Finding, map[*shape.Field]bool) {
 		}
 	}
 	return findings, covered
+}
+
+// oneofChange is for two fields that the writer may both set, and the reader has in one oneof.
+func oneofChange(d Direction, title string) aspect {
+	writer, reader := "an old", "a new"
+	if d == NewToOld {
+		writer, reader = reader, writer
+	}
+	return aspect{
+		rule: OneofChanged, impact: Hurts(d, Risky, Risky), title: title,
+		effect: fmt.Sprintf("If %s writer sets both, %s binary reader keeps only the last "+
+			"and a JSON reader refuses the message.", writer, reader),
+		remedy: "Keep the grouping, or make sure that no writer sets more than one of these fields.",
+	}
 }
 
 // groupOf identifies a field's oneof; a field outside any is a group of one.
@@ -71,8 +84,10 @@ func oneofClusters(matches []fieldMatch) [][]fieldMatch {
 		var cluster []fieldMatch
 		for queue := []fieldMatch{start}; len(queue) > 0; queue = queue[1:] {
 			if m := queue[0]; !seen[m.old] {
-				seen[m.old], cluster = true, append(cluster, m)
-				queue = append(append(queue, oldGroups[groupOf(m.old)]...), newGroups[groupOf(m.new)]...)
+				seen[m.old] = true
+				cluster = append(cluster, m)
+				queue = append(queue, oldGroups[groupOf(m.old)]...)
+				queue = append(queue, newGroups[groupOf(m.new)]...)
 				delete(oldGroups, groupOf(m.old))
 				delete(newGroups, groupOf(m.new))
 			}
@@ -88,19 +103,25 @@ func oneofClusters(matches []fieldMatch) [][]fieldMatch {
 // findMove picks the field that most likely moved, with a field that it has
 // joined and one that it has parted from, where there are such.
 func findMove(cluster []fieldMatch) (moved fieldMatch, joined, parted *fieldMatch) {
-	oldSize, newSize, together := map[int32]int{}, map[int32]int{}, map[[2]int32]int{}
+	oldSize, newSize := map[int32]int{}, map[int32]int{}
+	together := map[numberPair]int{}
 	for _, m := range cluster {
 		oldSize[groupOf(m.old)]++
 		newSize[groupOf(m.new)]++
-		together[[2]int32{groupOf(m.old), groupOf(m.new)}]++
+		together[numberPair{groupOf(m.old), groupOf(m.new)}]++
 	}
 	bestKinds, bestCount := 0, 0
 	for _, m := range cluster {
-		stayed := together[[2]int32{groupOf(m.old), groupOf(m.new)}]
-		gained, lost := newSize[groupOf(m.new)]-stayed, oldSize[groupOf(m.old)]-stayed
-		// A cluster that both joins and parts has a field that does both.
-		if kinds := min(gained, 1) + min(lost, 1); kinds > bestKinds || kinds == bestKinds && gained+lost >= bestCount {
-			moved, bestKinds, bestCount = m, kinds, gained+lost
+		stayed := together[numberPair{groupOf(m.old), groupOf(m.new)}]
+		gained := newSize[groupOf(m.new)] - stayed
+		lost := oldSize[groupOf(m.old)] - stayed
+		// Prefer a field that both gained and lost mates, and then the one with the
+		// most of them. If a cluster has both kinds of change, one field has both.
+		kinds := min(gained, 1) + min(lost, 1)
+		if kinds > bestKinds || kinds == bestKinds && gained+lost >= bestCount {
+			moved = m
+			bestKinds = kinds
+			bestCount = gained + lost
 		}
 	}
 	for i, m := range slices.Backward(cluster) {
@@ -112,26 +133,4 @@ func findMove(cluster []fieldMatch) (moved fieldMatch, joined, parted *fieldMatc
 		}
 	}
 	return moved, joined, parted
-}
-
-// spellGroups returns, for one, "oneof { card iban } note".
-func spellGroups(cluster []fieldMatch, side func(fieldMatch) *shape.Field) Spelling {
-	groups := map[int32][]string{}
-	var order []int32
-	for _, m := range cluster {
-		f := side(m)
-		if groups[groupOf(f)] == nil {
-			order = append(order, groupOf(f))
-		}
-		groups[groupOf(f)] = append(groups[groupOf(f)], f.Name)
-	}
-	var words []string
-	for _, id := range order {
-		if names := groups[id]; len(names) == 1 {
-			words = append(words, names[0])
-		} else {
-			words = append(append(append(words, "oneof {"), names...), "}")
-		}
-	}
-	return Verbatim(strings.Join(words, " "))
 }

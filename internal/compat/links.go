@@ -16,18 +16,18 @@ func (j *judge) followLinks(reported []*Finding) {
 	}
 	dependents := map[*pair][]dependent{}
 	var risen []*pair
-	enlist := func(f *Finding, within *pair) {
+	addDependent := func(f *Finding, within *pair) {
 		for _, l := range f.links {
 			dependents[l.pair] = append(dependents[l.pair], dependent{f, l, within})
 		}
 	}
 	for _, f := range reported {
-		enlist(f, nil)
+		addDependent(f, nil)
 	}
 	for _, p := range j.pairs {
 		if p.relation == retargeted {
 			for _, f := range p.findings {
-				enlist(f, p)
+				addDependent(f, p)
 				p.absorb(f)
 			}
 			risen = append(risen, p)
@@ -40,25 +40,28 @@ func (j *judge) followLinks(reported []*Finding) {
 			}
 		}
 	}
-	origins := map[causeKey]*Finding{}
+	deepestCauses := map[causeKey]*Finding{}
 	for _, f := range reported {
-		f.explainCauses(origins)
+		f.explainCauses(deepestCauses)
 	}
 }
 
-// absorb and follow report whether a verdict rose. A cause is recorded only
-// when it does, so a chain of causes never loops.
+// absorb raises the pair's verdicts to those of a finding in it, and reports
+// whether any rose. A cause is recorded only then, so a chain of causes never loops.
 func (p *pair) absorb(f *Finding) (rose bool) {
 	for e := range f.Impact {
 		for d, verdict := range f.Impact[e] {
 			if verdict > p.impact[e][d] {
-				p.impact[e][d], p.causes[e][d], rose = verdict, f, true
+				p.impact[e][d] = verdict
+				p.causes[e][d] = f
+				rose = true
 			}
 		}
 	}
 	return rose
 }
 
+// follow raises the finding's verdicts to those of a linked pair, and reports whether any rose.
 func (f *Finding) follow(l link) (rose bool) {
 	for e := range l.pair.impact {
 		for d, verdict := range l.pair.impact[e] {
@@ -67,7 +70,9 @@ func (f *Finding) follow(l link) (rose bool) {
 				applies = l.binary
 			}
 			if applies && verdict > f.Impact[e][d] {
-				f.Impact[e][d], f.Causes[e][d], rose = verdict, l.pair.causes[e][d], true
+				f.Impact[e][d] = verdict
+				f.Causes[e][d] = l.pair.causes[e][d]
+				rose = true
 			}
 		}
 	}
@@ -80,53 +85,47 @@ type causeKey struct {
 	direction Direction
 }
 
-// origin returns the end of a chain of causes.
-func origin(key causeKey, known map[causeKey]*Finding) *Finding {
+// deepestCause returns the end of a chain of causes.
+func deepestCause(key causeKey, known map[causeKey]*Finding) *Finding {
 	next := key.finding.Causes[key.encoding][key.direction]
 	if next == nil {
 		return key.finding
 	}
 	if known[key] == nil {
-		known[key] = origin(causeKey{next, key.encoding, key.direction}, known)
+		known[key] = deepestCause(causeKey{next, key.encoding, key.direction}, known)
 	}
 	return known[key]
 }
 
 // explainCauses adds to the effect the difference behind each encoding's verdict.
-func (f *Finding) explainCauses(origins map[causeKey]*Finding) {
+func (f *Finding) explainCauses(deepestCauses map[causeKey]*Finding) {
 	if len(f.links) == 0 {
 		return
 	}
 	var told []*Finding
 	for _, e := range AllEncodings() {
+		if e == StrictJSON && f.Impact.On(e) == f.Impact.On(JSON) {
+			continue // What was said of JSON covers it.
+		}
 		for d, cause := range f.Causes[e] {
-			if cause == nil || f.Impact[e][d] < f.Impact.On(e) || e == StrictJSON && f.Impact.On(e) == f.Impact.On(JSON) {
+			if cause == nil || f.Impact[e][d] < f.Impact.On(e) {
 				continue
 			}
-			if cause = origin(causeKey{cause, e, Direction(d)}, origins); !slices.Contains(told, cause) {
-				told = append(told, cause)
-				f.Effect = join(f.Effect, fmt.Sprintf("Seen from a peer, %s %s.", cause.Subject, cause.Title), cause.Effect)
+			deepest := deepestCause(causeKey{cause, e, Direction(d)}, deepestCauses)
+			if !slices.Contains(told, deepest) {
+				told = append(told, deepest)
+				seen := fmt.Sprintf("Seen from a peer, %s %s.", deepest.Subject, deepest.Title)
+				f.Effect = joinSentences(f.Effect, seen, deepest.Effect)
 			}
 			break
 		}
 	}
 	for _, l := range f.links {
 		if l.pair.impact.Worst(AllEncodings()) != Safe {
-			f.Remedy = join(l.remedy, f.Remedy)
+			f.Remedy = joinSentences(l.remedy, f.Remedy)
 		}
 	}
 	if f.Impact.Worst(AllEncodings()) == Safe {
 		f.Remedy = ""
 	}
-}
-
-func join(sentences ...string) string {
-	text := ""
-	for _, sentence := range sentences {
-		if text != "" && sentence != "" {
-			text += " "
-		}
-		text += sentence
-	}
-	return text
 }

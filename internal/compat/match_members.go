@@ -27,7 +27,8 @@ func matchFields(was, is *shape.Message) []fieldMatch {
 			if m := &matches[i]; m.new == nil {
 				m.old = &was.Fields[i]
 				if f := find(m.old); f != nil && free[f.Name] == f {
-					m.new, m.byKeyAlone = f, byKeyAlone
+					m.new = f
+					m.byKeyAlone = byKeyAlone
 					delete(free, f.Name)
 				}
 			}
@@ -39,7 +40,8 @@ func matchFields(was, is *shape.Message) []fieldMatch {
 	bySpelling := map[string]*shape.Field{}
 	for i := range is.Fields {
 		if f := &is.Fields[i]; free[f.Name] == f {
-			bySpelling[f.Name], bySpelling[f.JSONName] = f, f
+			bySpelling[f.Name] = f
+			bySpelling[f.JSONName] = f
 		}
 	}
 	pass(true, func(old *shape.Field) *shape.Field { return bySpelling[old.JSONName] })
@@ -56,10 +58,13 @@ func matchFields(was, is *shape.Message) []fieldMatch {
 // valueMatch is an enum value on one side or on both.
 type valueMatch struct{ old, new *shape.Value }
 
-// valueMatching may match one value with several, since aliases can part.
+// numberPair is the number of an enum value on each side.
+type numberPair struct{ old, new int32 }
+
+// valueMatching may match one value with several, since aliases can get numbers of their own.
 type valueMatching struct {
 	matches []valueMatch
-	matched map[[2]int32]bool
+	matched map[numberPair]bool
 	// oldBySpelling and newBySpelling are what each side's JSON parser accepts.
 	oldBySpelling, newBySpelling map[string]*shape.Value
 }
@@ -67,12 +72,17 @@ type valueMatching struct {
 // matchValues matches by name, then by name without the enum's prefix, then by
 // number, then by JSON string.
 func matchValues(was, is *shape.Enum) *valueMatching {
-	vm := &valueMatching{matched: map[[2]int32]bool{}, oldBySpelling: bySpelling(was), newBySpelling: bySpelling(is)}
-	taken := map[*shape.Value]bool{}
-	takenNew := map[*shape.Value]bool{}
+	vm := &valueMatching{
+		matched:       map[numberPair]bool{},
+		oldBySpelling: valuesBySpelling(was),
+		newBySpelling: valuesBySpelling(is),
+	}
+	takenOld, takenNew := map[*shape.Value]bool{}, map[*shape.Value]bool{}
 	add := func(old, value *shape.Value) {
-		if key := [2]int32{old.Number, value.Number}; !vm.matched[key] {
-			vm.matched[key], taken[old], takenNew[value] = true, true, true
+		if key := (numberPair{old.Number, value.Number}); !vm.matched[key] {
+			vm.matched[key] = true
+			takenOld[old] = true
+			takenNew[value] = true
 			vm.matches = append(vm.matches, valueMatch{old, value})
 		}
 	}
@@ -85,7 +95,7 @@ func matchValues(was, is *shape.Enum) *valueMatching {
 	}
 	pass := func(find func(old *shape.Value) *shape.Value) {
 		for i := range was.Values {
-			if old := &was.Values[i]; !taken[old] {
+			if old := &was.Values[i]; !takenOld[old] {
 				if value := find(old); value != nil && !takenNew[value] {
 					add(old, value)
 				}
@@ -93,7 +103,7 @@ func matchValues(was, is *shape.Enum) *valueMatching {
 		}
 	}
 
-	prefixes := []string{squash(is.Name.Short()), squash(was.Name.Short())}
+	prefixes := []string{foldName(is.Name.Short()), foldName(was.Name.Short())}
 	byStem := map[string]*shape.Value{}
 	for i := range is.Values {
 		if value := &is.Values[i]; !takenNew[value] {
@@ -105,7 +115,7 @@ func matchValues(was, is *shape.Enum) *valueMatching {
 	pass(func(old *shape.Value) *shape.Value { return vm.newBySpelling[old.JSONName] })
 
 	for i := range was.Values {
-		if old := &was.Values[i]; !taken[old] {
+		if old := &was.Values[i]; !takenOld[old] {
 			vm.matches = append(vm.matches, valueMatch{old: old})
 		}
 	}
@@ -118,14 +128,14 @@ func matchValues(was, is *shape.Enum) *valueMatching {
 }
 
 // same reports whether an old and a new number stand for one value.
-func (vm *valueMatching) same(was, is int32) bool { return vm.matched[[2]int32{was, is}] }
+func (vm *valueMatching) same(was, is int32) bool { return vm.matched[numberPair{was, is}] }
 
 func hasName(v *shape.Value, name string) bool {
 	_, isAlias := slices.BinarySearch(v.Aliases, name)
 	return v.Name == name || isAlias
 }
 
-func bySpelling(e *shape.Enum) map[string]*shape.Value {
+func valuesBySpelling(e *shape.Enum) map[string]*shape.Value {
 	values := make(map[string]*shape.Value, len(e.Values))
 	for i := range e.Values {
 		for _, spelling := range e.Values[i].Spellings() {
@@ -135,7 +145,8 @@ func bySpelling(e *shape.Enum) map[string]*shape.Value {
 	return values
 }
 
-func squash(name string) string { return strings.ToUpper(strings.ReplaceAll(name, "_", "")) }
+// foldName takes out what does not count in a prefix: case and underscores.
+func foldName(name string) string { return strings.ToUpper(strings.ReplaceAll(name, "_", "")) }
 
 // stem returns a value's name without the longest of the prefixes. Case and
 // underscores do not count, so that HTTPMethod is a prefix of HTTP_METHOD_GET.

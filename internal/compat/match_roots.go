@@ -14,20 +14,19 @@ import (
 // evidence fits one old and one new type, strongest evidence first.
 func (m *matching) matchUnreferenced(ctx context.Context) {
 	m.matchNested(ctx)
-	for _, evidence := range []func(*shape.Message) string{
-		func(c *shape.Message) string { return c.Name.Short() + " " + layout(c) },
-		layout,
-		fieldNames,
-		func(c *shape.Message) string {
-			if len(c.Fields) == 0 {
-				return ""
-			}
-			return c.Name.Short() + " " + c.Fields[0].Name
-		},
-	} {
+	for _, evidence := range []func(*shape.Message) string{nameAndLayout, layout, fieldNames, nameAndFirstField} {
 		m.matchRoots(ctx, evidence)
 		m.matchNested(ctx)
 	}
+}
+
+func nameAndLayout(m *shape.Message) string { return m.Name.Short() + " " + layout(m) }
+
+func nameAndFirstField(m *shape.Message) string {
+	if len(m.Fields) == 0 {
+		return ""
+	}
+	return m.Name.Short() + " " + m.Fields[0].Name
 }
 
 func layout(m *shape.Message) string {
@@ -51,20 +50,25 @@ func fieldNames(m *shape.Message) string {
 	return strings.Join(names, " ")
 }
 
+// matchRoots pairs a gone root and an added message if they alone have the same
+// evidence. Empty evidence pairs nothing.
 func (m *matching) matchRoots(ctx context.Context, evidence func(*shape.Message) string) {
 	olds, news := map[string][]shape.Name{}, map[string][]shape.Name{}
 	var keys []string
 	for _, name := range m.gone {
-		if was := m.old.Message(name); was != nil && was.Origin == shape.Own && m.renamedTo[name] == nil && m.oldGraph.isRoot(name) {
-			if key := evidence(was); key != "" {
-				olds[key], keys = append(olds[key], name), append(keys, key)
-			}
+		was := m.old.Message(name)
+		if was == nil || was.Origin != shape.Own || m.renamedTo[name] != nil || !m.oldGraph.isRoot(name) {
+			continue
+		}
+		if key := evidence(was); key != "" {
+			olds[key] = append(olds[key], name)
+			keys = append(keys, key)
 		}
 	}
 	if len(keys) == 0 {
 		return
 	}
-	for _, name := range m.fresh {
+	for _, name := range m.added {
 		if is := m.new.Message(name); is != nil && is.Origin == shape.Own && m.renamedFrom[name] == nil {
 			key := evidence(is)
 			news[key] = append(news[key], name)
@@ -72,11 +76,12 @@ func (m *matching) matchRoots(ctx context.Context, evidence func(*shape.Message)
 	}
 	for _, key := range keys {
 		if len(olds[key]) == 1 && len(news[key]) == 1 {
-			m.meetUnpaired(ctx, shape.MessageKind, olds[key][0], news[key][0])
+			m.pairAsRename(ctx, shape.MessageKind, olds[key][0], news[key][0])
 		}
 	}
 }
 
+// matchNested pairs the types that kept their short name inside a renamed message.
 func (m *matching) matchNested(ctx context.Context) {
 	for _, name := range m.gone { // A parent sorts before its children.
 		parent := m.renamedTo[name.Parent()]
@@ -88,14 +93,15 @@ func (m *matching) matchNested(ctx context.Context) {
 			kind = shape.EnumKind
 		}
 		if twin := parent.newName.Append(name.Short()); !defines(m.old, twin) {
-			m.meetUnpaired(ctx, kind, name, twin)
+			m.pairAsRename(ctx, kind, name, twin)
 		}
 	}
 }
 
-func (m *matching) meetUnpaired(ctx context.Context, kind shape.Kind, was, is shape.Name) {
+// pairAsRename pairs two types, if only one side has each and neither is part of a rename yet.
+func (m *matching) pairAsRename(ctx context.Context, kind shape.Kind, was, is shape.Name) {
 	if m.renamedTo[was] == nil && m.renamedFrom[is] == nil && !defines(m.new, was) && !defines(m.old, is) {
-		m.meet(shape.Type{Kind: kind, Name: was}, shape.Type{Kind: kind, Name: is})
+		m.pairTypes(shape.Type{Kind: kind, Name: was}, shape.Type{Kind: kind, Name: is})
 		m.explore(ctx)
 	}
 }

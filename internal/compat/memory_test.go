@@ -26,82 +26,162 @@ func TestMemory(t *testing.T) {
 	const other = "-- keep.proto --\nsyntax = \"proto3\"; package other; message Keep {}\n"
 	for name, test := range map[string]struct{ history, want []string }{
 		"number reused two freezes later": {
-			[]string{`message O { int32 id = 1; string note = 2; }`, `message O { int32 id = 1; }`, `message O { int32 id = 1; bool x = 3; }`, `message O { int32 id = 1; bool x = 3; string memo = 2; }`},
-			[]string{"number-reused shop.O.memo breaking safe"},
+			history: []string{
+				`message O { int32 id = 1; string note = 2; }`,
+				`message O { int32 id = 1; }`,
+				`message O { int32 id = 1; bool x = 3; }`,
+				`message O { int32 id = 1; bool x = 3; string memo = 2; }`,
+			},
+			want: []string{"number-reused shop.O.memo breaking safe"},
 		},
 		"name reused": {
-			[]string{`message O { string note = 2; }`, `message O {}`, `message O { string note = 3; }`},
-			[]string{"name-reused shop.O.note safe breaking"},
+			history: []string{
+				`message O { string note = 2; }`,
+				`message O {}`,
+				`message O { string note = 3; }`,
+			},
+			want: []string{"name-reused shop.O.note safe breaking"},
 		},
 		"JSON key reused": {
-			[]string{`message O { string unit_price = 2; }`, `message O {}`, `message O { int32 cost = 3 [json_name = "unitPrice"]; }`},
-			[]string{"name-reused shop.O.cost safe breaking"},
+			history: []string{
+				`message O { string unit_price = 2; }`,
+				`message O {}`,
+				`message O { int32 cost = 3 [json_name = "unitPrice"]; }`,
+			},
+			want: []string{"name-reused shop.O.cost safe breaking"},
 		},
 		"back unchanged, with its reservation lifted": {
-			[]string{`message O { string note = 2; }`, `message O { reserved 2; reserved "note"; }`, `message O { string note = 2; }`},
-			[]string{"field-added shop.O.note safe safe"},
+			history: []string{
+				`message O { string note = 2; }`,
+				`message O { reserved 2; reserved "note"; }`,
+				`message O { string note = 2; }`,
+			},
+			want: []string{"field-added shop.O.note safe safe"},
 		},
 		"back with another type": {
-			[]string{`message O { string note = 2; }`, `message O {}`, `message O { bytes note = 2; }`},
-			[]string{"number-reused shop.O.note breaking breaking"},
+			history: []string{
+				`message O { string note = 2; }`,
+				`message O {}`,
+				`message O { bytes note = 2; }`,
+			},
+			want: []string{"number-reused shop.O.note breaking breaking"},
 		},
 		"back after its number served another field": {
-			[]string{`message O { string note = 2; }`, `message O {}`, `message O { string secret = 2; }`, `message O {}`, `message O { string note = 2; }`},
-			[]string{"number-reused shop.O.note breaking safe"},
+			history: []string{
+				`message O { string note = 2; }`,
+				`message O {}`,
+				`message O { string secret = 2; }`,
+				`message O {}`,
+				`message O { string note = 2; }`,
+			},
+			want: []string{"number-reused shop.O.note breaking safe"},
 		},
 		"back under the name that it was given later": {
-			[]string{`message O { string note = 2; }`, `message O { string memo = 2; }`, `message O {}`, `message O { string memo = 2; }`},
-			[]string{"field-added shop.O.memo safe safe"},
+			history: []string{
+				`message O { string note = 2; }`,
+				`message O { string memo = 2; }`,
+				`message O {}`,
+				`message O { string memo = 2; }`,
+			},
+			want: []string{"field-added shop.O.memo safe safe"},
 		},
 		"old name of a renamed field": {
-			[]string{`message O { string note = 2; }`, `message O { string memo = 2; }`, `message O { string memo = 2; bool note = 3; }`},
-			[]string{"name-reused shop.O.note safe breaking"},
+			history: []string{
+				`message O { string note = 2; }`,
+				`message O { string memo = 2; }`,
+				`message O { string memo = 2; bool note = 3; }`,
+			},
+			want: []string{"name-reused shop.O.note safe breaking"},
 		},
 		"old number of a renumbered field": {
-			[]string{`message O { string note = 2; }`, `message O { string note = 3; }`, `message O { string note = 3; bool x = 2; }`},
-			[]string{"number-reused shop.O.x breaking safe"},
+			history: []string{
+				`message O { string note = 2; }`,
+				`message O { string note = 3; }`,
+				`message O { string note = 3; bool x = 2; }`,
+			},
+			want: []string{"number-reused shop.O.x breaking safe"},
 		},
 		"follows a renamed type": {
-			[]string{`message L { int32 a = 1; int32 b = 2; } message O { L l = 1; }`, `message L { int32 a = 1; } message O { L l = 1; }`,
-				`message I { int32 a = 1; } message O { I l = 1; }`, `message I { int32 a = 1; bool c = 2; } message O { I l = 1; }`},
-			[]string{"number-reused shop.I.c breaking safe"},
+			history: []string{
+				`message L { int32 a = 1; int32 b = 2; } message O { L l = 1; }`,
+				`message L { int32 a = 1; } message O { L l = 1; }`,
+				`message I { int32 a = 1; } message O { I l = 1; }`,
+				`message I { int32 a = 1; bool c = 2; } message O { I l = 1; }`,
+			},
+			want: []string{"number-reused shop.I.c breaking safe"},
 		},
 		"holds in the change that renames the type": {
-			[]string{`message L { int32 b = 2; } message O { L l = 1; }`, `message L {} message O { L l = 1; }`, `message I { bool c = 2; } message O { I l = 1; }`},
-			[]string{"number-reused shop.I.c breaking safe", "type-renamed shop.I safe safe"},
+			history: []string{
+				`message L { int32 b = 2; } message O { L l = 1; }`,
+				`message L {} message O { L l = 1; }`,
+				`message I { bool c = 2; } message O { I l = 1; }`,
+			},
+			want: []string{"number-reused shop.I.c breaking safe", "type-renamed shop.I safe safe"},
 		},
 		"back unchanged though its type was renamed meanwhile": {
-			[]string{`message L {} message O { L a = 1; L b = 2; }`, `message L {} message O { L a = 1; }`, `message I {} message O { I a = 1; }`, `message I {} message O { I a = 1; I b = 2; }`},
-			[]string{"field-added shop.O.b safe safe"},
+			history: []string{
+				`message L {} message O { L a = 1; L b = 2; }`,
+				`message L {} message O { L a = 1; }`,
+				`message I {} message O { I a = 1; }`,
+				`message I {} message O { I a = 1; I b = 2; }`,
+			},
+			want: []string{"field-added shop.O.b safe safe"},
 		},
 		"outlives a deleted type": {
-			[]string{keep + `message O { string id = 1; }`, keep, keep + `message O { bool paid = 1; }`},
-			[]string{"number-reused shop.O.paid breaking safe", "type-added shop.O safe safe"},
+			history: []string{
+				keep + `message O { string id = 1; }`,
+				keep,
+				keep + `message O { bool paid = 1; }`,
+			},
+			want: []string{"number-reused shop.O.paid breaking safe", "type-added shop.O safe safe"},
 		},
 		"a deleted type comes back unchanged": {
-			[]string{keep + `message O { string id = 1; }`, keep, keep + `message O { string id = 1; }`},
-			[]string{"type-added shop.O safe safe"},
+			history: []string{
+				keep + `message O { string id = 1; }`,
+				keep,
+				keep + `message O { string id = 1; }`,
+			},
+			want: []string{"type-added shop.O safe safe"},
 		},
 		"outlives a deleted package": {
-			[]string{other + "-- shop.proto --\nsyntax = \"proto3\"; package shop; message O { string id = 1; }", other,
-				other + "-- shop.proto --\nsyntax = \"proto3\"; package shop; message O { bool paid = 1; }"},
-			[]string{"number-reused shop.O.paid breaking safe", "type-added shop.O safe safe"},
+			history: []string{
+				other + "-- shop.proto --\nsyntax = \"proto3\"; package shop; message O { string id = 1; }",
+				other,
+				other + "-- shop.proto --\nsyntax = \"proto3\"; package shop; message O { bool paid = 1; }",
+			},
+			want: []string{"number-reused shop.O.paid breaking safe", "type-added shop.O safe safe"},
 		},
 		"enum number reused": {
-			[]string{`enum E { Z = 0; A = 1; }`, `enum E { Z = 0; }`, `enum E { Z = 0; B = 1; }`},
-			[]string{"number-reused shop.E.B breaking safe"},
+			history: []string{
+				`enum E { Z = 0; A = 1; }`,
+				`enum E { Z = 0; }`,
+				`enum E { Z = 0; B = 1; }`,
+			},
+			want: []string{"number-reused shop.E.B breaking safe"},
 		},
 		"enum name reused": {
-			[]string{`enum E { Z = 0; A = 1; }`, `enum E { Z = 0; }`, `enum E { Z = 0; A = 2; }`},
-			[]string{"name-reused shop.E.A safe breaking"},
+			history: []string{
+				`enum E { Z = 0; A = 1; }`,
+				`enum E { Z = 0; }`,
+				`enum E { Z = 0; A = 2; }`,
+			},
+			want: []string{"name-reused shop.E.A safe breaking"},
 		},
 		"rpc path reused": {
-			[]string{payloads + `rpc Get(A) returns (B); }`, payloads + `}`, payloads + `rpc Get(A) returns (stream B); }`},
-			[]string{"rpc-path-reused shop.S.Get breaking breaking"},
+			history: []string{
+				payloads + `rpc Get(A) returns (B); }`,
+				payloads + `}`,
+				payloads + `rpc Get(A) returns (stream B); }`,
+			},
+			want: []string{"rpc-path-reused shop.S.Get breaking breaking"},
 		},
 		"rpc back unchanged": {
-			[]string{payloads + `rpc Get(A) returns (B); }`, payloads + `}`, payloads + `rpc Get(A) returns (B); }`},
-			[]string{"rpc-added shop.S.Get safe safe"},
+			history: []string{
+				payloads + `rpc Get(A) returns (B); }`,
+				payloads + `}`,
+				payloads + `rpc Get(A) returns (B); }`,
+			},
+			want: []string{"rpc-added shop.S.Get safe safe"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -113,9 +193,11 @@ func TestMemory(t *testing.T) {
 			}
 			var got []string
 			for _, f := range result.Findings {
-				got = append(got, fmt.Sprint(f.Rule, " ", f.Subject, " ", f.Impact.On(compat.Binary), " ", f.Impact.On(compat.JSON)))
+				binary, json := f.Impact.On(compat.Binary), f.Impact.On(compat.JSON)
+				got = append(got, fmt.Sprint(f.Rule, " ", f.Subject, " ", binary, " ", json))
 			}
-			if slices.Sort(got); !slices.Equal(got, test.want) {
+			slices.Sort(got)
+			if !slices.Equal(got, test.want) {
 				t.Errorf("got %q, want %q", got, test.want)
 			}
 		})

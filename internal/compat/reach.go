@@ -38,7 +38,7 @@ func (f *Finding) Reach() Reach {
 
 func (f *Finding) wholeReach() Reach {
 	switch name, isOld := f.enclosingType(); {
-	case f.Site.Role == Response:
+	case f.Site.Payload == Response:
 		return Reach{Responses: []shape.Name{f.Subject}}
 	case name == "":
 		return Reach{Requests: []shape.Name{f.Subject}}

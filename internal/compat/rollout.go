@@ -36,25 +36,30 @@ func (f *Finding) Rollout(reach Reach, encodings Encodings) Rollout {
 	case f.Impact.Worst(encodings) == Safe:
 		return Rollout{}
 	case forward == Safe && backward == Safe && f.Rule == FieldRemoved:
-		return Rollout{AnyOrder, "New readers skip it and old readers find it unset, so no peer may still depend on it."}
+		return Rollout{AnyOrder, "New readers skip it and old readers find it unset, " +
+			"so no peer may still depend on it."}
 	case f.Rule == TypeRenamed:
 		return Rollout{NoSafeOrder, "Old and new peers agree only where nothing looks it up by name."}
 	case forward == Safe && backward == Safe:
-		return Rollout{AnyOrder, "These two versions understand each other; the danger is to peers or data from another time or repository."}
+		return Rollout{AnyOrder, "These two versions understand each other; " +
+			"the danger is to peers or data from another time or repository."}
+	case forward == Risky && backward == Risky:
+		return Rollout{NoSafeOrder, "Old and new peers agree only while they keep to what both handle."}
 	case forward != Safe && backward != Safe:
-		return Rollout{NoSafeOrder, bothWays(forward, backward)}
+		return Rollout{NoSafeOrder, "Old and new peers disagree whichever goes first."}
 	}
+	return oneWayRollout(f.Rule, reach, backward != Safe)
+}
 
+// oneWayRollout is for a change that hurts in one direction only. readersFirst
+// is set if that is from a new writer to an old reader.
+func oneWayRollout(rule Rule, reach Reach, readersFirst bool) Rollout {
 	inRequests, inResponses := len(reach.Requests) > 0, len(reach.Responses) > 0
 	var r Rollout
-	switch readersFirst := backward != Safe; {
-	case inRequests && inResponses && f.Rule == FieldPresenceChanged:
-		return Rollout{NoSafeOrder, "It travels both ways. Readers must treat not set as zero until every peer is updated."}
-	case inRequests && inResponses && readersFirst:
-		return Rollout{NoSafeOrder, "It travels both ways. New writers must keep to what old readers accept until every peer is updated."}
+	switch {
 	case inRequests && inResponses:
-		return Rollout{NoSafeOrder, "It travels both ways. Old writers must keep to what new readers accept before any peer is updated."}
-	case f.Rule == RPCRemoved, f.Rule == RPCUnserved && forward != Safe:
+		return Rollout{NoSafeOrder, "It travels both ways. " + bothWaysCondition(rule, readersFirst)}
+	case rule == RPCRemoved, rule == RPCUnserved && !readersFirst:
 		return Rollout{ClientsFirst, "Safe once no client calls it."}
 	case inRequests && readersFirst, inResponses && !readersFirst:
 		r = Rollout{ServersFirst, "Safe once all servers are updated."}
@@ -63,9 +68,10 @@ func (f *Finding) Rollout(reach Reach, encodings Encodings) Rollout {
 	case readersFirst:
 		return Rollout{ReadersFirst, "Safe once all readers are updated."}
 	default:
-		return Rollout{WritersFirst, "Safe once all writers are updated, and no data that old ones wrote is left in a queue or a store."}
+		return Rollout{WritersFirst, "Safe once all writers are updated, " +
+			"and no data that old ones wrote is left in a queue or a store."}
 	}
-	if len(reach.Roots) > 0 && backward != Safe {
+	if len(reach.Roots) > 0 && readersFirst {
 		r.Condition += " It also travels outside rpcs: there, update readers before writers."
 	} else if len(reach.Roots) > 0 {
 		r.Condition += " It also travels outside rpcs: there, update writers before readers, and let old data drain."
@@ -73,9 +79,12 @@ func (f *Finding) Rollout(reach Reach, encodings Encodings) Rollout {
 	return r
 }
 
-func bothWays(forward, backward Verdict) string {
-	if forward == Risky && backward == Risky {
-		return "Old and new peers agree only while they keep to what both handle."
+func bothWaysCondition(rule Rule, readersFirst bool) string {
+	switch {
+	case rule == FieldPresenceChanged:
+		return "Readers must treat not set as zero until every peer is updated."
+	case readersFirst:
+		return "New writers must keep to what old readers accept until every peer is updated."
 	}
-	return "Old and new peers disagree whichever goes first."
+	return "Old writers must keep to what new readers accept before any peer is updated."
 }

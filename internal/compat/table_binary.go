@@ -13,6 +13,8 @@ type element struct {
 	delimited bool
 }
 
+func unnamedElement(kind shape.Kind) element { return element{Type: shape.Type{Kind: kind}} }
+
 func elementOf(c *shape.Contract, t shape.Type, delimited bool) element {
 	e := element{Type: t, delimited: delimited}
 	if enum := c.Enum(t.Name); t.Kind == shape.EnumKind && enum != nil {
@@ -21,16 +23,17 @@ func elementOf(c *shape.Contract, t shape.Type, delimited bool) element {
 	return e
 }
 
-// outcome is a verdict for one direction, with its reason unless it is safe.
-type outcome struct {
+// reading is what becomes of a value that one side writes and the other reads:
+// a verdict, with its reason unless it is safe.
+type reading struct {
 	verdict Verdict
 	reason  string
 }
 
-func risky(format string, args ...any) outcome { return outcome{Risky, fmt.Sprintf(format, args...)} }
+func risky(format string, args ...any) reading { return reading{Risky, fmt.Sprintf(format, args...)} }
 
-func breaking(format string, args ...any) outcome {
-	return outcome{Breaking, fmt.Sprintf(format, args...)}
+func breaking(format string, args ...any) reading {
+	return reading{Breaking, fmt.Sprintf(format, args...)}
 }
 
 // framing is how a value is laid out in binary. Types with one wire type but
@@ -48,9 +51,18 @@ const (
 	group
 )
 
-func (f framing) wireType() string {
-	return [...]string{"a varint", "a varint", "4 bytes", "4 bytes", "8 bytes", "8 bytes", "length-prefixed bytes", "a group"}[f]
+var wireTypes = [...]string{
+	plainVarint:    "a varint",
+	zigzagVarint:   "a varint",
+	integer32:      "4 bytes",
+	float32Bits:    "4 bytes",
+	integer64:      "8 bytes",
+	float64Bits:    "8 bytes",
+	lengthPrefixed: "length-prefixed bytes",
+	group:          "a group",
 }
+
+func (f framing) wireType() string { return wireTypes[f] }
 
 func (e element) framing() framing {
 	switch e.Kind {
@@ -76,18 +88,19 @@ func (e element) framing() framing {
 
 // readBinary is the binary type table: what becomes of a value that is written
 // as w and read as r. Two messages or two enums are left to their structure.
-func readBinary(w, r element) outcome {
+func readBinary(w, r element) reading {
 	written, read := w.framing(), r.framing()
 	switch {
 	case written.wireType() != read.wireType():
 		return breaking("In binary one side sends %s and the other expects %s, so the value is dropped.",
 			min(written, read).wireType(), max(written, read).wireType())
 	case written != read && max(written, read) == zigzagVarint:
-		return breaking("In binary only one side uses zigzag encoding, so ordinary numbers are misread: 1 as -1, or as 2.")
+		return breaking("In binary only one side uses zigzag encoding, " +
+			"so ordinary numbers are misread: 1 as -1, or as 2.")
 	case written != read:
 		return breaking("In binary the bits of an integer are read as a float, and the reverse.")
 	case w.Kind == r.Kind:
-		return outcome{}
+		return reading{}
 	case written == lengthPrefixed:
 		return readLengthPrefixed(w.Kind, r.Kind)
 	case r.Kind == shape.Bool:
@@ -97,13 +110,13 @@ func readBinary(w, r element) outcome {
 	case !fits(w.Kind, r.Kind):
 		return risky("In binary %s is read as another number.", beyond(w.Kind, r.Kind))
 	}
-	return outcome{}
+	return reading{}
 }
 
-func readLengthPrefixed(w, r shape.Kind) outcome {
+func readLengthPrefixed(w, r shape.Kind) reading {
 	switch {
 	case w == shape.String && r == shape.Bytes:
-		return outcome{}
+		return reading{}
 	case w == shape.Bytes && r == shape.String:
 		return risky("In binary the side that reads a string refuses or mangles bytes that are not UTF-8.")
 	case w == shape.Bytes || r == shape.Bytes:

@@ -25,16 +25,35 @@ const (
 )
 
 var formNames = [...]string{
-	numberForm: "a number", boolForm: "true or false", textForm: "text", base64Form: "base64", enumForm: "an enum name",
-	nullForm: "null", timestampForm: "an RFC 3339 time", durationForm: `a duration such as "1.5s"`,
-	fieldMaskForm: "comma-separated paths", messageForm: "an object of fields", anyForm: "an object with @type",
-	structForm: "any object", mapForm: "an object of map entries", listForm: "an array", listValueForm: "any array",
-	anythingForm: "any value",
+	numberForm:    "a number",
+	boolForm:      "true or false",
+	textForm:      "text",
+	base64Form:    "base64",
+	enumForm:      "an enum name",
+	nullForm:      "null",
+	timestampForm: "an RFC 3339 time",
+	durationForm:  `a duration such as "1.5s"`,
+	fieldMaskForm: "comma-separated paths",
+	messageForm:   "an object of fields",
+	anyForm:       "an object with @type",
+	structForm:    "any object",
+	mapForm:       "an object of map entries",
+	listForm:      "an array",
+	listValueForm: "any array",
+	anythingForm:  "any value",
 }
 
+func (f form) String() string { return formNames[f] }
+
 var wellKnownForms = map[shape.Name]form{
-	shape.NullValue: nullForm, shape.Timestamp: timestampForm, shape.Duration: durationForm, shape.FieldMask: fieldMaskForm,
-	shape.Any: anyForm, shape.Struct: structForm, shape.ListValue: listValueForm, shape.JSONValue: anythingForm,
+	shape.NullValue: nullForm,
+	shape.Timestamp: timestampForm,
+	shape.Duration:  durationForm,
+	shape.FieldMask: fieldMaskForm,
+	shape.Any:       anyForm,
+	shape.Struct:    structForm,
+	shape.ListValue: listValueForm,
+	shape.JSONValue: anythingForm,
 }
 
 // jsonValue is an element, a list or a map, as JSON sees it.
@@ -50,19 +69,23 @@ func (e element) json() jsonValue {
 	if wrapped, ok := shape.Wrapped(e.Name); ok {
 		v.kind = wrapped
 	}
-	var wellKnown bool
-	switch v.form, wellKnown = wellKnownForms[e.Name]; {
-	case wellKnown:
-	case v.kind == shape.Bool:
+	if own, ok := wellKnownForms[e.Name]; ok {
+		v.form = own
+		return v
+	}
+	switch v.kind {
+	case shape.Bool:
 		v.form = boolForm
-	case v.kind == shape.String:
+	case shape.String:
 		v.form = textForm
-	case v.kind == shape.Bytes:
+	case shape.Bytes:
 		v.form = base64Form
-	case v.kind == shape.EnumKind:
+	case shape.EnumKind:
 		v.form = enumForm
-	case v.kind == shape.MessageKind:
+	case shape.MessageKind:
 		v.form = messageForm
+	default:
+		v.form = numberForm
 	}
 	return v
 }
@@ -99,34 +122,34 @@ func (v jsonValue) includes(other jsonValue) bool {
 
 // readJSON is the JSON type table: what becomes of a value that is written as
 // w and read as r. Two messages or two enums are left to their structure.
-func readJSON(w, r jsonValue) outcome {
+func readJSON(w, r jsonValue) reading {
 	switch {
 	case w.form == numberForm && r.form == numberForm && !fits(w.kind, r.kind):
 		return risky("In JSON %s is refused or rounded.", beyond(w.kind, r.kind))
 	case w.form == r.form:
-		return outcome{}
+		return reading{}
 	case w.form == enumForm && !w.closed && r.form == textForm:
 		return risky("In JSON an open enum writes a value that it does not list as a number, which a string refuses.")
 	case r.includes(w):
-		return outcome{}
+		return reading{}
 	case w.includes(r) || w.form == textForm && r.form == numberForm:
-		return risky("In JSON one side may write %s, and the other accepts only %s.", formNames[w.form], formNames[r.form])
+		return risky("In JSON one side may write %s, and the other accepts only %s.", w.form, r.form)
 	case w.form == numberForm && r.form == enumForm && w.kind.IsInteger() && w.kind.Bits() == 32:
 		if r.closed || w.kind.IsUnsigned() {
 			return risky("In JSON the enum does not accept every number.")
 		}
-		return outcome{}
+		return reading{}
 	}
-	return breaking("In JSON one side has %s where the other has %s.", formNames[min(w.form, r.form)], formNames[max(w.form, r.form)])
+	return breaking("In JSON one side has %s where the other has %s.", min(w.form, r.form), max(w.form, r.form))
 }
 
 // readJSONKey is the table for map keys, which JSON always quotes.
-func readJSONKey(w, r shape.Kind) outcome {
+func readJSONKey(w, r shape.Kind) reading {
 	switch {
 	case r == shape.String:
-		return outcome{}
+		return reading{}
 	case w == shape.String:
 		return risky("In JSON a key that does not spell a value of type %s is refused.", r)
 	}
-	return readJSON(element{Type: shape.Type{Kind: w}}.json(), element{Type: shape.Type{Kind: r}}.json())
+	return readJSON(unnamedElement(w).json(), unnamedElement(r).json())
 }

@@ -14,21 +14,22 @@ type Unrelated func(owner shape.Name, number int32, oldName, newName string) boo
 
 // renameAsReuse turns a rename among the aspects into the reuse of a number, if
 // that is what it is.
-func (unrelated Unrelated) renameAsReuse(aspects []aspect, owner shape.Name, was, is *member, book *ledger) []aspect {
+func (u Unrelated) renameAsReuse(aspects []aspect, owner shape.Name, was, is *member, ledger *ledger) []aspect {
 	i := slices.IndexFunc(aspects, func(a aspect) bool { return a.rule == FieldRenamed || a.rule == ValueRenamed })
-	if unrelated == nil || i < 0 || was.number != is.number {
+	if u == nil || i < 0 || was.number != is.number {
 		return aspects
 	}
 	isAlias := slices.Contains(was.spellings, is.name) || slices.Contains(is.spellings, was.name)
-	if isAlias || !unrelated(owner, is.number, was.name, is.name) {
+	if isAlias || !u(owner, is.number, was.name, is.name) {
 		return aspects
 	}
+	free := ledger.takeFreeNumber()
 	aspects[i] = aspect{
 		rule:   NumberReused,
 		impact: hurtsBothWays(Breaking, Safe),
 		title:  fmt.Sprintf("has number %d, which to the other side is %s", is.number, was.name),
 		effect: fmt.Sprintf("In binary, %s is read as %s, and %[2]s as %[1]s.", was.name, is.name),
-		remedy: fmt.Sprintf("Give %s a number that neither side has used, such as %d.", is.name, book.takeFreeNumber()),
+		remedy: fmt.Sprintf("Give %s a number that neither side has used, such as %d.", is.name, free),
 	}
 	return aspects
 }

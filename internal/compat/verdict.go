@@ -1,10 +1,5 @@
 package compat
 
-import (
-	"fmt"
-	"strings"
-)
-
 // Verdict says how badly a change hurts a peer. Worse is greater.
 type Verdict uint8
 
@@ -20,58 +15,6 @@ const (
 )
 
 func (v Verdict) String() string { return [...]string{"safe", "risky", "breaking"}[v] }
-
-// Encoding is a way of putting messages on the wire.
-type Encoding uint8
-
-const (
-	// Binary is the protobuf wire format.
-	Binary Encoding = iota
-	// JSON is ProtoJSON, read by parsers that skip unknown keys and enum names.
-	JSON
-	// StrictJSON is ProtoJSON, read by parsers that refuse them.
-	StrictJSON
-
-	encodingCount = iota
-)
-
-// AllEncodings returns every encoding.
-func AllEncodings() Encodings { return Encodings{Binary, JSON, StrictJSON} }
-
-func (e Encoding) String() string { return [...]string{"binary", "json", "strict-json"}[e] }
-
-// Encodings is a set of encodings, in order.
-type Encodings []Encoding
-
-func (es Encodings) String() string {
-	names := make([]string, len(es))
-	for i, e := range es {
-		names[i] = e.String()
-	}
-	return strings.Join(names, ",")
-}
-
-// ParseEncodings reads a comma-separated list.
-func ParseEncodings(list string) (Encodings, error) {
-	var chosen [encodingCount]bool
-names:
-	for name := range strings.SplitSeq(list, ",") {
-		for _, e := range AllEncodings() {
-			if strings.TrimSpace(name) == e.String() {
-				chosen[e] = true
-				continue names
-			}
-		}
-		return nil, fmt.Errorf("unknown encoding %q: choose from binary, json and strict-json", name)
-	}
-	var set Encodings
-	for _, e := range AllEncodings() {
-		if chosen[e] {
-			set = append(set, e)
-		}
-	}
-	return set, nil
-}
 
 // Direction says who writes and who reads.
 type Direction uint8
@@ -89,6 +32,14 @@ const (
 )
 
 func (d Direction) String() string { return [...]string{"old to new", "new to old", "latent"}[d] }
+
+// opposite swaps the writer and the reader of OldToNew or NewToOld.
+func (d Direction) opposite() Direction {
+	if d == OldToNew {
+		return NewToOld
+	}
+	return OldToNew
+}
 
 // Impact is a verdict for each encoding and direction.
 type Impact [encodingCount][directionCount]Verdict
@@ -120,7 +71,9 @@ func (i Impact) usual() Verdict { return max(i.On(Binary), i.On(JSON)) }
 // Hurts returns the impact of a change that shows in one direction. What hurts
 // a lenient JSON reader hurts a strict one too.
 func Hurts(d Direction, binary, json Verdict) (i Impact) {
-	i[Binary][d], i[JSON][d], i[StrictJSON][d] = binary, json, json
+	i[Binary][d] = binary
+	i[JSON][d] = json
+	i[StrictJSON][d] = json
 	return i
 }
 
@@ -134,6 +87,7 @@ func unknownToReader(d Direction) (i Impact) {
 	return i
 }
 
+// and returns the worse of the two verdicts for each encoding and direction.
 func (i Impact) and(other Impact) Impact {
 	for e := range i {
 		for d := range i[e] {
@@ -151,4 +105,9 @@ func RiskyIf(condition bool) Verdict {
 	return Safe
 }
 
-func breakingIf(condition bool) Verdict { return 2 * RiskyIf(condition) }
+func breakingIf(condition bool) Verdict {
+	if condition {
+		return Breaking
+	}
+	return Safe
+}

@@ -69,9 +69,9 @@ func plans(f *compat.Finding, e compat.Encoding, d compat.Direction) []plan {
 		}
 	}
 	switch site := f.Site; {
-	case site.Role == compat.Request:
+	case site.Payload == compat.Request:
 		was.root, is.root = site.OldRPC.Request.Message, site.NewRPC.Request.Message
-	case site.Role == compat.Response:
+	case site.Payload == compat.Response:
 		was.root, is.root = site.OldRPC.Response.Message, site.NewRPC.Response.Message
 	case site.OldMessage == nil || site.NewMessage == nil:
 		return nil
@@ -81,7 +81,7 @@ func plans(f *compat.Finding, e compat.Encoding, d compat.Direction) []plan {
 
 	for step := f; step != nil && len(was.path) < maxDepth; step = step.Causes[e][d] {
 		site := step.Site
-		if site.Role != 0 {
+		if site.Payload != compat.NoPayload {
 			add(was, is, messageSurvives)
 			continue
 		}

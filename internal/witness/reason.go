@@ -77,7 +77,7 @@ func ownReason(f *compat.Finding, encodings compat.Encodings) string {
 // betweenNamedTypes reports whether a field or rpc was pointed from one message
 // or enum at another.
 func betweenNamedTypes(f *compat.Finding) bool {
-	if f.Site.Role != 0 {
+	if f.Site.Payload != compat.NoPayload {
 		return true
 	}
 	var was, is shape.Type

@@ -7,7 +7,7 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
-// tally adds up outcomes into an aspect's impact and effect.
+// tally adds up readings into an aspect's impact and effect.
 type tally struct {
 	impact  Impact
 	reasons []string
@@ -17,16 +17,22 @@ func (t *tally) note(reason string) { t.reasons = appendNew(t.reasons, reason) }
 
 func (t *tally) effect() string { return strings.Join(t.reasons, " ") }
 
-// add takes one encoding's outcomes, and keeps the reasons of the worse one.
-func (t *tally) add(e Encoding, oldToNew, newToOld outcome) {
-	for d, o := range []outcome{OldToNew: oldToNew, NewToOld: newToOld} {
+// raise makes the verdicts at least as bad as the given ones, and notes why.
+func (t *tally) raise(impact Impact, reason string) {
+	t.impact = t.impact.and(impact)
+	t.note(reason)
+}
+
+// add takes one encoding's readings, and keeps the reason of the worse one.
+func (t *tally) add(e Encoding, oldToNew, newToOld reading) {
+	for d, r := range []reading{OldToNew: oldToNew, NewToOld: newToOld} {
 		if e == Binary {
-			t.impact = t.impact.and(Hurts(Direction(d), o.verdict, Safe))
+			t.impact = t.impact.and(Hurts(Direction(d), r.verdict, Safe))
 		} else {
-			t.impact = t.impact.and(Hurts(Direction(d), Safe, o.verdict))
+			t.impact = t.impact.and(Hurts(Direction(d), Safe, r.verdict))
 		}
-		if o.verdict == max(oldToNew.verdict, newToOld.verdict) {
-			t.note(o.reason)
+		if r.verdict == max(oldToNew.verdict, newToOld.verdict) {
+			t.note(r.reason)
 		}
 	}
 }
@@ -55,31 +61,31 @@ func (j *judge) compareElements(t *tally, was, is element, inJSON bool) link {
 	}
 	p := j.pairOf(was.Type, is.Type)
 	if p == nil {
-		j.giveUp(t, was, is)
+		j.failIfExhausted(t, was, is)
 		return link{}
 	}
 	switch {
-	case j.livesOn(p) && j.existed(p):
-		t.impact = t.impact.and(hurtsBothWays(Risky, Risky))
-		t.note(fmt.Sprintf("%s and %s are two types that exist side by side, so the same data may now mean something else.", was.Name, is.Name))
-	case !j.livesOn(p) && p.oldMessage != nil && j.usesAny:
-		t.impact = t.impact.and(hurtsBothWays(Risky, Risky))
-		t.note(anyCarriesNames(was.Name))
+	case j.oldTypeRemains(p) && j.newTypeExisted(p):
+		t.raise(hurtsBothWays(Risky, Risky), fmt.Sprintf("%s and %s are two types that exist side by side, "+
+			"so the same data may now mean something else.", was.Name, is.Name))
+	case !j.oldTypeRemains(p) && p.oldMessage != nil && j.usesAny:
+		t.raise(hurtsBothWays(Risky, Risky), anyCarriesNames(was.Name))
 	}
 	return link{pair: p, binary: true, json: inJSON && was.json().byStructure() && is.json().byStructure()}
 }
 
-// giveUp is for two types that have no pair. That is as it should be, unless they
-// are of one kind and the matching could not afford them.
-func (j *judge) giveUp(t *tally, was, is element) {
+// failIfExhausted takes two messages or two enums without a pair to be
+// incompatible, if the matching ran out of its allowance.
+func (j *judge) failIfExhausted(t *tally, was, is element) {
 	if j.exhausted() && was.Kind == is.Kind && (was.Kind == shape.MessageKind || was.Kind == shape.EnumKind) {
-		t.impact = t.impact.and(hurtsBothWays(Breaking, Breaking))
-		t.note("So many different types now stand in each other's places that these two were not compared.")
+		t.raise(hurtsBothWays(Breaking, Breaking),
+			"So many different types now stand in each other's places that these two were not compared.")
 	}
 }
 
 func anyCarriesNames(name shape.Name) string {
-	return fmt.Sprintf("The sources declare an Any, which carries type names: if one ever holds a %s, the other side cannot unpack it.", name)
+	return fmt.Sprintf("The sources declare an Any, which carries type names: "+
+		"if one ever holds a %s, the other side cannot unpack it.", name)
 }
 
 func isOpaque(c *shape.Contract, t shape.Type) bool { return t.Name != "" && !defines(c, t.Name) }
@@ -91,7 +97,9 @@ func (j *judge) compareOpaque(t *tally, was, is element) {
 		if e.Kind != shape.ExternalKind {
 			return []element{e}
 		}
-		return []element{{Type: shape.Type{Kind: shape.MessageKind}, delimited: e.delimited}, {Type: shape.Type{Kind: shape.EnumKind}}}
+		message := unnamedElement(shape.MessageKind)
+		message.delimited = e.delimited
+		return []element{message, unnamedElement(shape.EnumKind)}
 	}
 	binary, json := Breaking, Breaking
 	for _, old := range guesses(was) {
@@ -99,19 +107,21 @@ func (j *judge) compareOpaque(t *tally, was, is element) {
 			var guess tally
 			guess.binary(old, current)
 			guess.json(old.json(), current.json())
-			binary, json = min(binary, guess.impact.On(Binary)), min(json, guess.impact.On(JSON))
+			binary = min(binary, guess.impact.On(Binary))
+			json = min(json, guess.impact.On(JSON))
 		}
 	}
 	t.impact = t.impact.and(hurtsBothWays(max(binary, Risky), max(json, Risky)))
 	if binary == Breaking {
 		t.note("No message or enum is encoded like the type on the other side.")
 	} else {
-		t.note("One of the types is known by name alone, so the two cannot be compared: this is safe only if their wire shapes agree.")
+		t.note("One of the types is known by name alone, so the two cannot be compared: " +
+			"this is safe only if their wire shapes agree.")
 	}
 }
 
 // fieldType judges type and cardinality together, since JSON sees them as one.
-func (j *judge) fieldType(was, is *shape.Field, book *ledger) aspect {
+func (j *judge) fieldType(was, is *shape.Field, ledger *ledger) aspect {
 	sameContainer := was.Cardinality.Singular() && is.Cardinality.Singular() || was.Cardinality == is.Cardinality
 	sameType := j.sameType(was.Type, is.Type)
 	if sameContainer && sameType && was.Key == is.Key {
@@ -128,24 +138,31 @@ func (j *judge) fieldType(was, is *shape.Field, book *ledger) aspect {
 	switch {
 	case (was.Cardinality == shape.Map) != (is.Cardinality == shape.Map):
 		j.compareEntry(&t, was, old, current)
-		if a.link = (link{pair: j.entries[[2]*shape.Field{was, is}], binary: true}); a.link.pair == nil {
-			j.giveUp(&t, old, old)
-			j.giveUp(&t, current, current)
+		a.link = link{pair: j.entries[fieldPair{was, is}], binary: true}
+		if a.link.pair == nil {
+			// Only one side has a message, and it may be either.
+			j.failIfExhausted(&t, old, old)
+			j.failIfExhausted(&t, current, current)
 		}
 	case !sameType:
 		a.link = j.compareElements(&t, old, current, sameContainer)
 	}
 	t.add(JSON, readZeroAsText(was, old, is), readZeroAsText(is, current, was))
 	if sameContainer && was.Key != is.Key {
-		t.binary(element{Type: shape.Type{Kind: was.Key}}, element{Type: shape.Type{Kind: is.Key}})
+		t.binary(unnamedElement(was.Key), unnamedElement(is.Key))
 		t.add(JSON, readJSONKey(was.Key, is.Key), readJSONKey(is.Key, was.Key))
 	}
-	a.impact, a.effect = t.impact, t.effect()
-	if a.impact.usual() != Safe || a.link.pair != nil {
-		a.remedy = fmt.Sprintf("Keep %s as %s, and add a field for the new type: number %d has never been used.", was.Name, bareType(was), book.takeFreeNumber())
+	a.impact = t.impact
+	a.effect = t.effect()
+	if a.impact.usual() == Safe && a.link.pair == nil {
+		return a
 	}
+	remedy := fmt.Sprintf("Keep %s as %s, and add a field for the new type: number %d has never been used.",
+		was.Name, bareType(was), ledger.takeFreeNumber())
 	if a.impact.usual() == Safe {
-		a.remedy, a.link.remedy = "", a.remedy
+		a.link.remedy = remedy
+	} else {
+		a.remedy = remedy
 	}
 	return a
 }
@@ -161,7 +178,7 @@ func bareType(f *shape.Field) string {
 // compareEntry judges a map against another field. In binary a map is a list
 // of messages.
 func (j *judge) compareEntry(t *tally, was *shape.Field, old, current element) {
-	entry := element{Type: shape.Type{Kind: shape.MessageKind}}
+	entry := unnamedElement(shape.MessageKind)
 	if was.Cardinality == shape.Map {
 		old = entry
 	} else {
@@ -175,7 +192,7 @@ func (j *judge) compareEntry(t *tally, was *shape.Field, old, current element) {
 }
 
 // readContainer judges a change among single value, list and map, in binary.
-func readContainer(w, r *shape.Field) outcome {
+func readContainer(w, r *shape.Field) reading {
 	switch {
 	case w.Packed && r.Cardinality.Singular():
 		return breaking("In binary the side that expects one value drops a packed list whole.")
@@ -188,16 +205,17 @@ func readContainer(w, r *shape.Field) outcome {
 	case w.Cardinality == shape.Implicit:
 		return risky("In binary a single zero value is not sent, so it is read as no element.")
 	}
-	return outcome{}
+	return reading{}
 }
 
 // readZeroAsText covers what the JSON table cannot: a string reads whatever is
 // quoted, but a zero without presence is not written at all.
-func readZeroAsText(w *shape.Field, written element, r *shape.Field) outcome {
-	if w.Cardinality == shape.Implicit && written.json().isQuoted() && r.Cardinality.Singular() && r.Type.Kind == shape.String {
+func readZeroAsText(w *shape.Field, written element, r *shape.Field) reading {
+	readAsString := r.Cardinality.Singular() && r.Type.Kind == shape.String
+	if w.Cardinality == shape.Implicit && written.json().isQuoted() && readAsString {
 		return risky("In JSON a zero value is not sent, so it is read as empty text.")
 	}
-	return outcome{}
+	return reading{}
 }
 
 func containerJSON(f *shape.Field, e element) jsonValue {

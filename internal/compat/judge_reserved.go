@@ -1,0 +1,117 @@
+package compat
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+// removal judges a member that is gone, and spells what the source now reserves
+// of it. names are those of its names that can be reserved.
+func (l *ledger) removal(rule Rule, m *member, names []string, numberTaken bool) (aspect, Spelling) {
+	var reserved, missing shape.Reserved
+	numberReserved := l.is.Numbers.Contains(m.number)
+	if numberReserved {
+		reserved.Numbers = shape.Ranges{{Low: m.number, High: m.number}}
+	} else if !numberTaken {
+		missing.Numbers = shape.Ranges{{Low: m.number, High: m.number}}
+	}
+	for _, name := range names {
+		if l.is.HasName(name) {
+			reserved.Names = append(reserved.Names, name)
+		} else {
+			missing.Names = append(missing.Names, name)
+		}
+	}
+	// An extension has no name to reserve, so its number decides for JSON too.
+	namesReserved := len(missing.Names) == 0 && (len(names) > 0 || numberReserved)
+
+	openToReuse := Hurts(Latent, RiskyIf(!numberReserved), RiskyIf(!namesReserved))
+	a := aspect{rule: rule, impact: unknownToReader(OldToNew).and(openToReuse)}
+	switch {
+	case numberReserved && namesReserved:
+		a.title = "was removed and reserved"
+		a.effect = "A strict JSON reader refuses it from an old writer."
+	case numberReserved:
+		a.title = "was removed without reserving its name"
+		a.effect = "Old peers may still send it, " +
+			"and nothing in the source stops its name from being given another meaning in JSON."
+	default:
+		a.title = "was removed without reserving its number"
+		a.effect = "Old peers may still send it, " +
+			"and nothing in the source stops its number from being given another meaning."
+	}
+	if source := reservedSource(missing, l.editions); source != "" {
+		a.remedy = "Add `" + source + "`"
+	}
+	if numberTaken {
+		a.title = "was removed, and its number is in use again"
+		a.remedy = joinSentences(fmt.Sprintf("Free number %d and reserve it.", m.number), a.remedy)
+	}
+	return a, spellReserved(reserved)
+}
+
+// reservations judges the reservations that no other finding accounts for.
+// Those are the ones that no member claims on the other side.
+func (l *ledger) reservations(template Finding, oldClaims, newClaims shape.Reserved) []*Finding {
+	var findings []*Finding
+	if dropped := subtract(subtract(l.was, l.is), newClaims); !dropped.Equal(shape.Reserved{}) {
+		f := template
+		f.Before = spellReserved(dropped)
+		f.describe(aspect{
+			rule:   ReservationDropped,
+			impact: Hurts(Latent, RiskyIf(len(dropped.Numbers) > 0), RiskyIf(len(dropped.Names) > 0)),
+			title:  "dropped `" + f.Before.Shown + "`",
+			effect: "Nothing in the source now stops a later change from giving them a new meaning, " +
+				"while old data may still use them.",
+			remedy: "Put back `" + reservedSource(dropped, l.editions) + "`",
+		})
+		findings = append(findings, &f)
+	}
+	if added := subtract(subtract(l.is, l.was), oldClaims); !added.Equal(shape.Reserved{}) {
+		f := template
+		f.After = spellReserved(added)
+		f.describe(aspect{rule: ReservationAdded, title: "gained `" + f.After.Shown + "`"})
+		findings = append(findings, &f)
+	}
+	return findings
+}
+
+// reservedSource returns statements that can be pasted into the source.
+// Editions write reserved names without quotes.
+func reservedSource(r shape.Reserved, editions bool) string {
+	if !editions || len(r.Names) == 0 {
+		return spellReserved(r).Shown
+	}
+	numbers := spellReserved(shape.Reserved{Numbers: r.Numbers}).Shown
+	return joinSentences(numbers, "reserved "+strings.Join(r.Names, ", ")+";")
+}
+
+func subtract(r, other shape.Reserved) shape.Reserved {
+	return shape.Reserved{
+		Numbers: r.Numbers.Minus(other.Numbers),
+		Names:   slices.DeleteFunc(slices.Clone(r.Names), other.HasName),
+	}
+}
+
+// claimsOf returns the numbers and names in use, in the form of a reservation.
+func claimsOf[T any](members []T, of func(*T) (int32, []string)) shape.Reserved {
+	var numbers []shape.Range
+	var names []string
+	for i := range members {
+		number, own := of(&members[i])
+		numbers = append(numbers, shape.Range{Low: number, High: number})
+		names = append(names, own...)
+	}
+	return shape.NewReserved(numbers, names)
+}
+
+func fieldClaims(m *shape.Message) shape.Reserved {
+	return claimsOf(m.Fields, func(f *shape.Field) (int32, []string) { return f.Number, f.Spellings() })
+}
+
+func valueClaims(e *shape.Enum) shape.Reserved {
+	return claimsOf(e.Values, func(v *shape.Value) (int32, []string) { return v.Number, v.Spellings() })
+}

@@ -1,0 +1,77 @@
+package compat
+
+import (
+	"fmt"
+	"slices"
+)
+
+// reuse judges the number and the spellings that m has newly taken. former is
+// the same member on the old side, or nil if it is new.
+func (l *ledger) reuse(m, former *member) (number, name aspect) {
+	return l.numberReuse(m, former), l.nameReuse(m, former)
+}
+
+func (l *ledger) numberReuse(m, former *member) aspect {
+	if former != nil && former.number == m.number {
+		return aspect{}
+	}
+	claimant := l.numbers[m.number]
+	takesReserved := l.was.Numbers.Contains(m.number) && !l.comesBack(m)
+	if !takesReserved && !isAnotherMember(claimant, m, former) {
+		return aspect{}
+	}
+	a := aspect{rule: NumberReused, impact: hurtsBothWays(Breaking, Safe)}
+	// A member with a former self was renumbered, which gives the title and the remedy.
+	switch {
+	case former == nil:
+		a.title = fmt.Sprintf("takes number %d, which %s", m.number, history(claimant))
+		a.effect = fmt.Sprintf("In binary, data from peers or stores that still use %d the old way is read as %s.",
+			m.number, m.name)
+		a.remedy = fmt.Sprintf("Give %s number %d, which has never been used.", m.name, l.takeFreeNumber())
+	case claimant == nil:
+		a.effect = fmt.Sprintf("Number %d was reserved, and old data under it is now read as %s.", m.number, m.name)
+	default:
+		a.effect = fmt.Sprintf("Number %d %s, whose data is now read as %s.", m.number, history(claimant), m.name)
+	}
+	return a
+}
+
+func (l *ledger) nameReuse(m, former *member) aspect {
+	for _, spelling := range m.spellings {
+		claimant := l.spellings[spelling]
+		takesReserved := claimant == nil && l.was.HasName(spelling) && !l.comesBack(m)
+		if !takesReserved && !isAnotherMember(claimant, m, former) {
+			continue
+		}
+		if former != nil && slices.Contains(former.spellings, spelling) {
+			continue
+		}
+		return aspect{
+			rule: NameReused, impact: hurtsBothWays(Safe, Breaking),
+			title: fmt.Sprintf("takes the name %q, which %s", spelling, history(claimant)),
+			effect: fmt.Sprintf("In JSON, data from peers or stores that still use %q the old way is read as %s.",
+				spelling, m.name),
+			remedy: "Choose a name that was never used.",
+		}
+	}
+	return aspect{}
+}
+
+// isAnotherMember reports whether a claimant is neither m as it was retired, nor its former self.
+func isAnotherMember(claimant, m, former *member) bool {
+	if claimant == nil || isRetiredTwin(claimant, m) {
+		return false
+	}
+	return former == nil || claimant.retired || claimant.name != former.name
+}
+
+// history completes a sentence about a number or name. Without a claimant, it was reserved.
+func history(claimant *member) string {
+	switch {
+	case claimant == nil:
+		return "was reserved"
+	case claimant.retired:
+		return "is retired from `" + claimant.declaration.Shown + "`"
+	}
+	return "belonged to " + claimant.name
+}

@@ -1,0 +1,187 @@
+package compat
+
+import (
+	"fmt"
+
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+// types judges whole types: those that came, went, moved or changed origin.
+func (j *judge) types() []*Finding {
+	var findings []*Finding
+	for _, p := range j.pairs {
+		if p.relation == renamed {
+			findings = append(findings, j.renaming(p)...)
+		} else if was, is := p.origins(); p.relation == sameName && was != is {
+			f := typeFinding(j.new, p.newName)
+			f.Before = spellOrigin(was)
+			f.After = spellOrigin(is)
+			f.describe(aspect{rule: TypeOriginChanged, title: "was " + f.Before.Shown + " and is now " + f.After.Shown})
+			findings = append(findings, f)
+		}
+	}
+	findings = append(findings, j.goneTypes()...)
+	return append(findings, j.addedTypes()...)
+}
+
+// typeFinding starts a finding about a type, which c must define.
+func typeFinding(c *shape.Contract, name shape.Name) *Finding {
+	f := &Finding{Subject: name}
+	f.Package, _, f.Pos = describeType(c, name)
+	return f
+}
+
+func (j *judge) renaming(p *pair) []*Finding {
+	a := j.renameAspect(p)
+	// A nested type that kept its short name is covered by the finding about its
+	// parent, unless its own verdict is worse.
+	parent := j.byName[namePair{p.oldName.Parent(), p.newName.Parent()}]
+	if parent != nil && parent.relation == renamed && p.oldName.Short() == p.newName.Short() &&
+		a.impact.usual() <= j.renameAspect(parent).impact.usual() {
+		return nil
+	}
+	f := typeFinding(j.new, p.newName)
+	f.rename = p
+	f.Before = spellType(j.old, p.oldName)
+	f.After = spellType(j.new, p.newName)
+	f.oldPackage, _, _ = describeType(j.old, p.oldName)
+	f.Site = Site{OldEnum: p.oldEnum, NewEnum: p.newEnum}
+	f.Site.Use = Use{OldMessage: p.oldMessage, NewMessage: p.newMessage}
+	f.describe(a)
+	return []*Finding{f}
+}
+
+func (j *judge) renameAspect(p *pair) aspect {
+	a := aspect{rule: TypeRenamed, title: "was renamed from " + string(p.oldName)}
+	switch {
+	case p.oldMessage == nil:
+		return a
+	case j.oldGraph.isRoot(p.oldName):
+		a.effect = "No rpc or other message referred to it, so it travels by itself: " +
+			"as an event, as a stored record or in an Any. " +
+			"Whatever finds it by name, such as a schema registry or a type header, no longer does."
+	case j.usesAny:
+		a.effect = anyCarriesNames(p.oldName)
+	default:
+		return a
+	}
+	a.impact = hurtsBothWays(Risky, Risky)
+	a.remedy = "Keep the old name, or make sure that nothing on the wire or in storage carries it."
+	return a
+}
+
+// goneTypes reports the roots that are gone, once for each cycle and with all
+// that is nested in them. Any other type goes with its last user.
+func (j *judge) goneTypes() []*Finding {
+	var findings []*Finding
+	covered := map[shape.Name]bool{}
+	reportedCycles := map[int]bool{}
+	for _, name := range j.gone {
+		f := typeFinding(j.old, name)
+		f.Before = spellType(j.old, name)
+		f.Site.OldMessage = j.old.Message(name)
+		f.Site.OldEnum = j.old.Enum(name)
+		_, origin, _ := describeType(j.old, name)
+		cycle := j.oldGraph.cycle[name]
+		newParent := j.currentName(name.Parent())
+		mention, byNameAlone := j.newGraph.byNameAlone[name]
+		switch {
+		case byNameAlone:
+			f.Pos = mention
+			f.After = spellExternal(name)
+			f.describe(aspect{
+				rule: TypeTurnedExternal, impact: Hurts(Latent, Risky, Risky),
+				title:  "was frozen in full and is now known by name alone",
+				effect: "Changes to it would no longer be checked.",
+				remedy: "Add -I DIR with the folder that holds its file.",
+			})
+		case j.renamedTo[name] != nil || !j.oldGraph.isRoot(name):
+			continue
+		case covered[name.Parent()] || reportedCycles[cycle] && j.scope.Has(f.Package):
+			covered[name] = true
+			continue
+		case f.Site.OldMessage != nil && origin == shape.Own:
+			covered[name] = true
+			reportedCycles[cycle] = j.scope.Has(f.Package)
+			f.describe(aspect{
+				rule: TypeRemoved, impact: Hurts(OldToNew, Risky, Risky), title: "was removed",
+				effect: "No rpc or other message referred to it, so it travelled by itself: " +
+					"as an event, as a stored record or in an Any. Nothing can read one now.",
+				remedy: "Keep it, with `option deprecated = true;`, until none is left in a queue or a store.",
+			})
+			if parent := j.new.Message(newParent); parent != nil {
+				f.Pos = parent.Pos
+			}
+		case f.Site.OldEnum != nil && j.old.Message(name.Parent()) != nil && !defines(j.new, newParent):
+			continue // The enum went with the message that it was nested in.
+		default:
+			f.describe(aspect{rule: TypeRemoved, title: "was removed"})
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+// addedTypes reports the types that no other finding accounts for, once for each cycle.
+func (j *judge) addedTypes() []*Finding {
+	var findings []*Finding
+	reportedCycles := map[int]bool{}
+	for _, name := range j.added {
+		findings = append(findings, j.revived(name)...)
+		f := typeFinding(j.new, name)
+		f.After = spellType(j.new, name)
+		f.Site.NewMessage = j.new.Message(name)
+		f.Site.NewEnum = j.new.Enum(name)
+		_, origin, _ := describeType(j.new, name)
+		cycle := j.newGraph.cycle[name]
+		comesWithUser := j.newGraph.referredAtHome[cycle] || origin == shape.Imported && j.newGraph.referred[cycle]
+		comesWithParent := j.new.Message(name.Parent()) != nil && !defines(j.old, name.Parent())
+		_, wasByNameAlone := j.oldGraph.byNameAlone[name]
+		switch {
+		case wasByNameAlone:
+			f.Before = spellExternal(name)
+			f.describe(aspect{rule: TypeOriginChanged, title: "was known by name alone and is now known in full"})
+		case j.renamedFrom[name] != nil, comesWithUser, comesWithParent, reportedCycles[cycle]:
+			continue
+		default:
+			reportedCycles[cycle] = j.scope.Has(f.Package)
+			f.describe(aspect{rule: TypeAdded, title: "was added"})
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+// revived checks the members of an added type against the memory of a deleted one that had its name.
+func (j *judge) revived(name shape.Name) []*Finding {
+	if j.old.Retired[name] == nil {
+		return nil
+	}
+	var findings []*Finding
+	add := func(f *Finding, ledger *ledger, m *member) {
+		f.After = m.declaration
+		if f.describe(ledger.reuse(m, nil)) {
+			f.Effect = joinSentences(fmt.Sprintf("An earlier %s was deleted.", name), f.Effect)
+			findings = append(findings, f)
+		}
+	}
+	if is := j.new.Message(name); is != nil {
+		ledger := j.fieldLedger(&shape.Message{Name: name}, is)
+		for i := range is.Fields {
+			field := &is.Fields[i]
+			f := &Finding{Subject: field.FullName(name), Package: field.Home(is.Package), Pos: field.Pos}
+			f.Site.Use = Use{NewMessage: is, NewField: field}
+			add(f, ledger, fieldMember(field))
+		}
+	} else {
+		is := j.new.Enum(name)
+		ledger := j.valueLedger(&shape.Enum{Name: name}, is)
+		for i := range is.Values {
+			value := &is.Values[i]
+			f := &Finding{Subject: name.Append(value.Name), Package: is.Package, Pos: value.Pos}
+			f.Site = Site{NewEnum: is, NewValue: value}
+			add(f, ledger, valueMember(value))
+		}
+	}
+	return findings
+}

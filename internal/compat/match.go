@@ -1,0 +1,120 @@
+package compat
+
+import (
+	"context"
+
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+// matching is every pair of types that differ in name or in shape.
+type matching struct {
+	old, new *shape.Contract
+	scope    shape.Scope
+
+	pairs  []*pair
+	byName map[namePair]*pair
+	// entries has the pair for each map that stands in the place of a message field.
+	entries map[fieldPair]*pair
+	// entryOf has one entry message for each map. Making a new one each time would
+	// make every pair look new, and a recursive map would be explored for ever.
+	entryOf map[*shape.Field]*shape.Message
+	// gone and added name the types that only one side defines, in order.
+	gone, added []shape.Name
+	// rpcNames are those of the rpcs that came, went or changed.
+	rpcNames []shape.Name
+	// renamedTo and renamedFrom hold the first rename of each type.
+	renamedTo, renamedFrom map[shape.Name]*pair
+	// The graphs are nil unless a type is gone or added.
+	oldGraph, newGraph *graph
+	// spent and allowance limit the pairs of different types. See charge.
+	spent, allowance int
+	// explored counts the pairs whose members have been matched.
+	explored int
+	// usesAny is set if a type is gone, and its name may travel in an Any.
+	usesAny bool
+}
+
+func match(ctx context.Context, before, after *shape.Contract, scope shape.Scope) (*matching, error) {
+	m := &matching{
+		old:         before,
+		new:         after,
+		scope:       scope,
+		byName:      map[namePair]*pair{},
+		entries:     map[fieldPair]*pair{},
+		entryOf:     map[*shape.Field]*shape.Message{},
+		renamedTo:   map[shape.Name]*pair{},
+		renamedFrom: map[shape.Name]*pair{},
+	}
+	m.matchByName()
+	m.rpcNames = differing(before.RPCs, after.RPCs, (*shape.RPC).SameShape)
+	for _, name := range m.rpcNames {
+		if was, is := before.RPCs[name], after.RPCs[name]; was != nil && is != nil {
+			m.pairTypes(messageType(was.Request), messageType(is.Request))
+			m.pairTypes(messageType(was.Response), messageType(is.Response))
+		}
+	}
+	m.explore(ctx)
+	if len(m.gone)+len(m.added) > 0 && ctx.Err() == nil {
+		m.usesAny = len(m.gone) > 0 && (declaresAny(before) || declaresAny(after))
+		m.oldGraph = newGraph(before, m.gone, m.added, scope)
+		m.newGraph = newGraph(after, m.added, m.gone, scope)
+		m.matchUnreferenced(ctx)
+	}
+	return m, ctx.Err()
+}
+
+func messageType(p shape.Payload) shape.Type {
+	return shape.Type{Kind: shape.MessageKind, Name: p.Message}
+}
+
+func (m *matching) add(p *pair) *pair {
+	m.pairs = append(m.pairs, p)
+	m.byName[namePair{p.oldName, p.newName}] = p
+	if p.relation == renamed {
+		if m.renamedTo[p.oldName] == nil {
+			m.renamedTo[p.oldName] = p
+		}
+		if m.renamedFrom[p.newName] == nil {
+			m.renamedFrom[p.newName] = p
+		}
+	}
+	return p
+}
+
+// pairOf returns the pair of two types, or nil if they have none: they are the
+// same in name and shape, or cannot be compared by structure.
+func (m *matching) pairOf(was, is shape.Type) *pair {
+	p := m.byName[namePair{was.Name, is.Name}]
+	if p == nil || was.Kind != is.Kind || (was.Kind == shape.EnumKind) != (p.oldEnum != nil) {
+		return nil
+	}
+	return p
+}
+
+// currentName returns the name that an old type goes by on the new side.
+func (m *matching) currentName(name shape.Name) shape.Name {
+	if p := m.renamedTo[name]; p != nil {
+		return p.newName
+	}
+	return name
+}
+
+func defines(c *shape.Contract, name shape.Name) bool {
+	return c.Message(name) != nil || c.Enum(name) != nil
+}
+
+func declaresAny(c *shape.Contract) bool {
+	for _, m := range c.Messages {
+		for i := range m.Fields {
+			if f := &m.Fields[i]; f.Type.Name == shape.Any && (m.Origin == shape.Own || f.IsExtension()) {
+				return true
+			}
+		}
+	}
+	for _, r := range c.RPCs {
+		if r.Request.Message == shape.Any || r.Response.Message == shape.Any {
+			return true
+		}
+	}
+	return false
+}
