@@ -13,7 +13,8 @@ func newClaims() Claims { return Claims{map[int32]bool{}, map[string]bool{}} }
 
 // LiveClaims returns what a type's fields claim, and what its values claim.
 func (c *Contract) LiveClaims(name Name) (fields, values Claims) {
-	fields, values = newClaims(), newClaims()
+	fields = newClaims()
+	values = newClaims()
 	if m := c.Messages[name]; m != nil {
 		for i := range m.Fields {
 			fields.Take(m.Fields[i].Number, m.Fields[i].Spellings(), Except{})

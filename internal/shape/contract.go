@@ -13,7 +13,7 @@ import (
 type Name string
 
 // MaxNameLength is the limit on a full name, in bytes. Each member repeats the
-// name of what holds it, so without one a small file could fill any memory.
+// name of its parent, so without a limit a small file could exhaust memory.
 const MaxNameLength = 1000
 
 // ErrLongName is the fault of a name past MaxNameLength.

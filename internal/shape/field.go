@@ -94,7 +94,8 @@ func (f *Field) Spellings() []string {
 // SameShape reports whether the two have the same wire facts.
 func (f *Field) SameShape(other *Field) bool {
 	mine, theirs := *f, *other
-	mine.Pos, theirs.Pos = Pos{}, Pos{}
+	mine.Pos = Pos{}
+	theirs.Pos = Pos{}
 	return mine == theirs
 }
 
@@ -178,7 +179,8 @@ func DefaultJSONName(name string) string {
 		if upper && 'a' <= c && c <= 'z' {
 			c -= 'a' - 'A'
 		}
-		key, upper = append(key, c), false
+		key = append(key, c)
+		upper = false
 	}
 	return string(key)
 }

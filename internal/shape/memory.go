@@ -7,7 +7,7 @@ import (
 
 // Memory is what one message or enum once had and has no longer.
 //
-// A number or a spelling has at most one holder: a live element, or else the
+// At most one member claims a number or a spelling: a live one, or else the
 // retired one that had it last.
 type Memory struct {
 	Package Name
@@ -27,8 +27,8 @@ type RetiredValue struct {
 	Except Except
 }
 
-// Except lists what a retired element does not hold, because a later element
-// took it over. A renamed field, for one, is retired except for its number.
+// Except lists what a retired member does not claim, because a later member
+// took it over. A renamed field, for example, is retired except for its number.
 type Except struct {
 	Number    bool
 	Spellings []string
@@ -37,11 +37,19 @@ type Except struct {
 // Sort puts the memory in its fixed order.
 func (m *Memory) Sort() {
 	slices.SortFunc(m.Fields, func(a, b RetiredField) int {
-		return cmp.Or(cmp.Compare(a.Number, b.Number), cmp.Compare(a.Name, b.Name), cmp.Compare(a.JSONName, b.JSONName),
-			a.Except.compare(b.Except))
+		return cmp.Or(
+			cmp.Compare(a.Number, b.Number),
+			cmp.Compare(a.Name, b.Name),
+			cmp.Compare(a.JSONName, b.JSONName),
+			a.Except.compare(b.Except),
+		)
 	})
 	slices.SortFunc(m.Values, func(a, b RetiredValue) int {
-		return cmp.Or(cmp.Compare(a.Number, b.Number), slices.Compare(a.Spellings(), b.Spellings()), a.Except.compare(b.Except))
+		return cmp.Or(
+			cmp.Compare(a.Number, b.Number),
+			slices.Compare(a.Spellings(), b.Spellings()),
+			a.Except.compare(b.Except),
+		)
 	})
 }
 
@@ -89,21 +97,21 @@ func (c *Contract) WithMemoryOf(other *Contract) *Contract {
 	return &both
 }
 
-// WithoutReservations returns c without what only guards the future: its
-// reservations and its memory. A peer that runs c is none the worse if another
-// uses a number that c has retired.
+// WithoutReservations returns c without its reservations and its memory. Both
+// only guard later changes: a peer that runs c is not hurt if another peer uses
+// a number that c has retired.
 func (c *Contract) WithoutReservations() *Contract {
-	bare := NewContract()
-	bare.RPCs = c.RPCs
-	bare.Services = c.Services
-	bare.Families = c.Families
+	live := NewContract()
+	live.RPCs = c.RPCs
+	live.Services = c.Services
+	live.Families = c.Families
 	for name, m := range c.Messages {
-		bare.Messages[name] = new(*m)
-		bare.Messages[name].Reserved = Reserved{}
+		live.Messages[name] = new(*m)
+		live.Messages[name].Reserved = Reserved{}
 	}
 	for name, e := range c.Enums {
-		bare.Enums[name] = new(*e)
-		bare.Enums[name].Reserved = Reserved{}
+		live.Enums[name] = new(*e)
+		live.Enums[name].Reserved = Reserved{}
 	}
-	return bare
+	return live
 }

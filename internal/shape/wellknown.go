@@ -23,7 +23,7 @@ const (
 // The rest of google.protobuf, such as descriptor.proto, is an ordinary import.
 func IsWellKnown(name Name) bool { return name == NullValue || wellKnownMessage(name) != nil }
 
-// wellKnownMessage is asked about every name, so it turns most away unhashed.
+// wellKnownMessage is called for every name, so it checks the prefix before it pays for a map lookup.
 func wellKnownMessage(name Name) *Message {
 	if !strings.HasPrefix(string(name), string(WellKnownPackage)) {
 		return nil
@@ -56,13 +56,13 @@ var nullValue = &Enum{
 
 var wellKnownMessages = func() map[Name]*Message {
 	member := func(name string, t Type) Field { return Field{Name: name, Type: t, Cardinality: Optional, Oneof: 1} }
-	clock := func() []Field {
+	secondsAndNanos := func() []Field {
 		return []Field{{Name: "seconds", Type: Type{Kind: Int64}}, {Name: "nanos", Type: Type{Kind: Int32}}}
 	}
 	fields := map[Name][]Field{
 		Any:       {{Name: "type_url", Type: Type{Kind: String}}, {Name: "value", Type: Type{Kind: Bytes}}},
-		Duration:  clock(),
-		Timestamp: clock(),
+		Duration:  secondsAndNanos(),
+		Timestamp: secondsAndNanos(),
 		Empty:     nil,
 		FieldMask: {{Name: "paths", Type: Type{Kind: String}, Cardinality: Repeated}},
 		ListValue: {{Name: "values", Type: Type{MessageKind, JSONValue}, Cardinality: Repeated}},
@@ -82,7 +82,8 @@ var wellKnownMessages = func() map[Name]*Message {
 	messages := map[Name]*Message{}
 	for name, list := range fields {
 		for i := range list {
-			list[i].Number, list[i].JSONName = int32(i+1), DefaultJSONName(list[i].Name)
+			list[i].Number = int32(i + 1)
+			list[i].JSONName = DefaultJSONName(list[i].Name)
 		}
 		messages[name] = &Message{Name: name, Package: WellKnownPackage, Origin: Imported, Fields: list}
 	}
