@@ -50,7 +50,8 @@ func streamingCall(was, is *shape.RPC) *Call {
 		}
 		return call
 	case extra == "":
-		call.Direction, extra = compat.NewToOld, extraMessage(is, was)
+		call.Direction = compat.NewToOld
+		extra = extraMessage(is, was)
 	}
 	call.Status = "UNIMPLEMENTED over Connect and INTERNAL over gRPC " + extra
 	return call

@@ -53,6 +53,13 @@ func receive(p shape.Payload, one func(any) error) error {
 	}
 }
 
+func serve(r *shape.RPC, receiveOne, sendOne func(any) error) error {
+	if err := receive(r.Request, receiveOne); err != nil {
+		return err
+	}
+	return send(r.Response, sendOne)
+}
+
 func statusName(code connect.Code) string { return strings.ToUpper(code.String()) }
 
 func connectSpec(r *shape.RPC) connect.Spec {
@@ -71,12 +78,10 @@ func callConnect(t *testing.T, client *shape.RPC, server *shape.Contract) string
 	t.Helper()
 	handlers := connect.NewServer()
 	for _, r := range server.RPCs {
-		handlers.Register(connect.Method{Spec: connectSpec(r), Handler: func(_ context.Context, _ connect.Spec, stream connect.ServerStream) error {
-			if err := receive(r.Request, stream.Receive); err != nil {
-				return err
-			}
-			return send(r.Response, stream.Send)
-		}})
+		handler := func(_ context.Context, _ connect.Spec, stream connect.ServerStream) error {
+			return serve(r, stream.Receive, stream.Send)
+		}
+		handlers.Register(connect.Method{Spec: connectSpec(r), Handler: handler})
 	}
 	mux := http.NewServeMux()
 	connecthttp.Mount(mux, handlers)
@@ -97,7 +102,8 @@ func callConnect(t *testing.T, client *shape.RPC, server *shape.Contract) string
 		}
 		defer func() { _ = stream.Close() }()
 		// A send that fails leaves the status to the receive.
-		_, _ = send(client.Request, stream.Send), stream.CloseSend()
+		_ = send(client.Request, stream.Send)
+		_ = stream.CloseSend()
 		err = receive(client.Response, stream.Receive)
 	}
 	if err == nil {
@@ -114,17 +120,13 @@ func callGRPC(t *testing.T, client *shape.RPC, server *shape.Contract) string {
 	describe := func(r *shape.RPC) grpc.StreamDesc {
 		return grpc.StreamDesc{
 			StreamName: r.Name.Short(), ClientStreams: r.Request.Stream, ServerStreams: r.Response.Stream,
-			Handler: func(_ any, stream grpc.ServerStream) error {
-				if err := receive(r.Request, stream.RecvMsg); err != nil {
-					return err
-				}
-				return send(r.Response, stream.SendMsg)
-			},
+			Handler: func(_ any, stream grpc.ServerStream) error { return serve(r, stream.RecvMsg, stream.SendMsg) },
 		}
 	}
 	handlers := grpc.NewServer()
 	for _, r := range server.RPCs { // Each test's server has one rpc to a service.
-		handlers.RegisterService(&grpc.ServiceDesc{ServiceName: string(r.Service()), Streams: []grpc.StreamDesc{describe(r)}}, nil)
+		service := &grpc.ServiceDesc{ServiceName: string(r.Service()), Streams: []grpc.StreamDesc{describe(r)}}
+		handlers.RegisterService(service, nil)
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -142,7 +144,8 @@ func callGRPC(t *testing.T, client *shape.RPC, server *shape.Contract) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, _ = send(client.Request, stream.SendMsg), stream.CloseSend()
+	_ = send(client.Request, stream.SendMsg)
+	_ = stream.CloseSend()
 	if err := receive(client.Response, stream.RecvMsg); err != nil {
 		return statusName(connect.Code(status.Code(err)))
 	}
@@ -152,7 +155,6 @@ func callGRPC(t *testing.T, client *shape.RPC, server *shape.Contract) string {
 // failedCall returns a change's call, with the client's rpc and the server's contract.
 func failedCall(t *testing.T, was, is string) (*api.Call, *shape.RPC, *shape.Contract) {
 	t.Helper()
-	const head = `syntax = "proto3"; package shop; message M {} `
 	client, server := testkit.Compile(t, head+was), testkit.Compile(t, head+is)
 	findings := harmful(t, client, server, compat.Binary)
 	if len(findings) != 1 || findings[0].GetCall().GetPath() != "/shop.Shop/Get" {
@@ -165,25 +167,38 @@ func failedCall(t *testing.T, was, is string) (*api.Call, *shape.RPC, *shape.Con
 	return call, client.RPCs["shop.Shop.Get"], server
 }
 
-const unary = "service Shop { rpc Get(M) returns (M); }"
+const (
+	head  = `syntax = "proto3"; package shop; message M {} `
+	unary = "service Shop { rpc Get(M) returns (M); }"
+)
 
 func TestARemovedRPCFailsAsClaimed(t *testing.T) {
-	for _, after := range []string{"service Shop { rpc Fetch(M) returns (M); }", "service Store { rpc Get(M) returns (M); }"} {
+	for _, after := range []string{
+		"service Shop { rpc Fetch(M) returns (M); }",
+		"service Store { rpc Get(M) returns (M); }",
+	} {
 		call, client, server := failedCall(t, unary, after)
-		if overConnect, overGRPC := callConnect(t, client, server), callGRPC(t, client, server); overConnect != call.GetStatus() || overGRPC != call.GetStatus() {
-			t.Errorf("%s: Connect gives %q and gRPC %q, but the finding says %q", after, overConnect, overGRPC, call.GetStatus())
+		overConnect, overGRPC := callConnect(t, client, server), callGRPC(t, client, server)
+		if want := call.GetStatus(); overConnect != want || overGRPC != want {
+			t.Errorf("%s: Connect gives %q and gRPC %q, but the finding says %q", after, overConnect, overGRPC, want)
 		}
 	}
 }
 
 func TestAStreamingChangeFailsAsClaimed(t *testing.T) {
-	kinds := []string{"(M) returns (M)", "(stream M) returns (M)", "(M) returns (stream M)", "(stream M) returns (stream M)"}
+	kinds := []string{
+		"(M) returns (M)",
+		"(stream M) returns (M)",
+		"(M) returns (stream M)",
+		"(stream M) returns (stream M)",
+	}
 	for _, was := range kinds {
 		for _, is := range kinds {
 			before, after := "service Shop { rpc Get"+was+"; }", "service Shop { rpc Get"+is+"; }"
 			if was == is {
-				same := testkit.Compile(t, `syntax = "proto3"; package shop; message M {} `+before)
-				if got := callConnect(t, same.RPCs["shop.Shop.Get"], same) + callGRPC(t, same.RPCs["shop.Shop.Get"], same); got != "" {
+				same := testkit.Compile(t, head+before)
+				rpc := same.RPCs["shop.Shop.Get"]
+				if got := callConnect(t, rpc, same) + callGRPC(t, rpc, same); got != "" {
 					t.Errorf("%s fails against itself with %s", was, got)
 				}
 				continue
@@ -194,7 +209,8 @@ func TestAStreamingChangeFailsAsClaimed(t *testing.T) {
 				return strings.Contains(call.GetStatus(), got+" over "+protocol) == (got != "")
 			}
 			if !claims(overConnect, "Connect") || !claims(overGRPC, "gRPC") {
-				t.Errorf("%s to %s: Connect gives %q and gRPC %q, but the finding says %q", was, is, overConnect, overGRPC, call.GetStatus())
+				t.Errorf("%s to %s: Connect gives %q and gRPC %q, but the finding says %q",
+					was, is, overConnect, overGRPC, call.GetStatus())
 			}
 		}
 	}

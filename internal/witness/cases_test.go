@@ -23,9 +23,23 @@ import (
 
 func harmful(t *testing.T, before, after *shape.Contract, encodings ...compat.Encoding) []*api.Finding {
 	result := testkit.Compare(t, before, after)
-	return slices.DeleteFunc(testkit.Report(t, result, encodings, report.MaxWitnessed).GetFindings(), func(f *api.Finding) bool {
+	findings := testkit.Report(t, result, encodings, report.MaxWitnessed).GetFindings()
+	return slices.DeleteFunc(findings, func(f *api.Finding) bool {
 		return f.GetVerdict() == api.Verdict_VERDICT_SAFE
 	})
+}
+
+// hasProperProof reports whether a finding has exactly one kind of proof, and
+// no reason that stands for a fault in the search.
+func hasProperProof(f *api.Finding) bool {
+	reason := f.GetNoWitnessReason()
+	kinds := 0
+	for _, has := range []bool{f.GetWitnesses() != nil, f.GetCall() != nil, reason != ""} {
+		if has {
+			kinds++
+		}
+	}
+	return kinds == 1 && reason != witness.Unexplained && !strings.Contains(reason, "cannot load")
 }
 
 // eachWitness also holds every harmful finding of a case to having a proof of
@@ -35,8 +49,7 @@ func eachWitness(t *testing.T, c testkit.Case, check func(w *api.Witness, writer
 	before, after := testkit.Load(t, c.Dir, "old"), testkit.Load(t, c.Dir, "new")
 	for _, e := range compat.AllEncodings() {
 		for _, f := range harmful(t, before, after, e) {
-			kinds := slices.DeleteFunc([]bool{f.GetWitnesses() != nil, f.GetCall() != nil, f.GetNoWitnessReason() != ""}, func(has bool) bool { return !has })
-			if len(kinds) != 1 || f.GetNoWitnessReason() == witness.Unexplained || strings.Contains(f.GetNoWitnessReason(), "cannot load") {
+			if !hasProperProof(f) {
 				t.Errorf("%s: no proper proof: %v", e, f)
 			}
 			for _, w := range f.GetWitnesses() {
@@ -53,14 +66,17 @@ func TestWitnessesHoldAgainstTheSources(t *testing.T) {
 		files := func(dir string) *protoregistry.Files {
 			if compiled[dir] == nil {
 				set, _ := testkit.Reference(t, dir, testkit.ProtoFiles(t, dir))
-				var err error
-				if compiled[dir], err = protodesc.NewFiles(set); err != nil {
+				linked, err := protodesc.NewFiles(set)
+				if err != nil {
 					t.Fatal(err)
 				}
+				compiled[dir] = linked
 			}
 			return compiled[dir]
 		}
-		eachWitness(t, c, func(w *api.Witness, writer, reader string) { testkit.CheckWitness(t, w, files(writer), files(reader)) })
+		eachWitness(t, c, func(w *api.Witness, writer, reader string) {
+			testkit.CheckWitness(t, w, files(writer), files(reader))
+		})
 	})
 }
 
@@ -88,30 +104,43 @@ func tokens(text string) []string {
 	return list
 }
 
+// sameText reports whether protoc's output says what a witness does.
+func sameText(fromProtoc, fromWitness string) bool {
+	return slices.Equal(tokens(fromProtoc), tokens(testkit.WitnessValue(fromWitness)))
+}
+
+func protocDecode(t *testing.T, dir, message string, payload []byte) (text string, refused bool) {
+	t.Helper()
+	args := append([]string{"--decode=" + message}, testkit.ProtoFiles(t, dir)...)
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), "protoc", args...)
+	cmd.Dir = dir
+	cmd.Stdin = bytes.NewReader(payload)
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	// The exit code cannot tell: it is 1 for any fault, and 0 if a required field is missing.
+	said := stderr.String()
+	refused = strings.Contains(said, "Failed to parse input") || strings.Contains(said, "missing required fields")
+	if err != nil && !refused {
+		t.Fatalf("protoc: %v\n%s", err, said)
+	}
+	return string(out), refused
+}
+
 func TestBinaryWitnessesHoldForProtoc(t *testing.T) {
 	testkit.NeedProtoc(t)
 	testkit.EachCase(t, func(t *testing.T, c testkit.Case) {
-		decode := func(dir, message string, payload []byte) (text string, refused bool) {
-			cmd := exec.CommandContext(t.Context(), "protoc", append([]string{"--decode=" + message}, testkit.ProtoFiles(t, dir)...)...)
-			var stderr bytes.Buffer
-			cmd.Dir, cmd.Stdin, cmd.Stderr = dir, bytes.NewReader(payload), &stderr
-			out, err := cmd.Output()
-			refused = strings.Contains(stderr.String(), "Failed to parse input") || strings.Contains(stderr.String(), "missing required fields")
-			if err != nil && !refused {
-				t.Fatalf("protoc: %v\n%s", err, &stderr)
-			}
-			return string(out), refused
-		}
 		eachWitness(t, c, func(w *api.Witness, writer, reader string) {
 			if w.GetEncoding() != api.Encoding_ENCODING_BINARY {
 				return
 			}
-			if got, refused := decode(writer, w.GetMessageType(), w.GetPayload()); refused || !slices.Equal(tokens(got), tokens(testkit.WitnessValue(w.GetWritten()))) {
-				t.Errorf("protoc says that the writer sent %q, but the witness is %v", got, w)
+			sent, refused := protocDecode(t, writer, w.GetMessageType(), w.GetPayload())
+			if refused || !sameText(sent, w.GetWritten()) {
+				t.Errorf("protoc says that the writer sent %q, but the witness is %v", sent, w)
 			}
-			got, refused := decode(reader, w.GetReaderType(), w.GetPayload())
-			if refused != w.GetRefused() || !refused && !slices.Equal(tokens(got), tokens(testkit.WitnessValue(w.GetRead()))) {
-				t.Errorf("protoc reads %q (refused: %v), but the witness is %v", got, refused, w)
+			read, refused := protocDecode(t, reader, w.GetReaderType(), w.GetPayload())
+			if refused != w.GetRefused() || !refused && !sameText(read, w.GetRead()) {
+				t.Errorf("protoc reads %q (refused: %v), but the witness is %v", read, refused, w)
 			}
 		})
 	})

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
@@ -20,7 +19,7 @@ import (
 // fails reports whether an exchange misses its goal, and whether a reader that
 // insists on required fields refuses it for that.
 func (x *exchange) fails(g goal) (harmed, refused bool) {
-	if x.err != nil {
+	if x.readErr != nil {
 		return true, true
 	}
 	if g == messageSurvives {
@@ -30,7 +29,8 @@ func (x *exchange) fails(g goal) (harmed, refused bool) {
 	if received == nil {
 		return g != fieldStaysEmpty && g != enumValueStaysAway, false
 	}
-	from, to := x.writer.field(sent.Descriptor(), x.writer.subject()), x.reader.field(received.Descriptor(), x.reader.subject())
+	from := x.writer.field(sent.Descriptor(), x.writer.subject())
+	to := x.reader.field(received.Descriptor(), x.reader.subject())
 	switch {
 	case to == nil:
 		return false, false
@@ -46,9 +46,10 @@ func (x *exchange) fails(g goal) (harmed, refused bool) {
 		return x.reader.value != nil && (dropped || !x.readsValue(received, to)), false
 	case g == matesSurvive:
 		sentBoth := sent.Has(from) && sent.Has(x.writer.field(sent.Descriptor(), x.writer.mate))
-		return sentBoth && (!received.Has(to) || !received.Has(x.reader.field(received.Descriptor(), x.reader.mate))), false
+		receivedBoth := received.Has(to) && received.Has(x.reader.field(received.Descriptor(), x.reader.mate))
+		return sentBoth && !receivedBoth, false
 	}
-	return from != nil && !x.sameField(sent, from, received, to), false
+	return from != nil && !x.sameField(messageField{sent, from}, messageField{received, to}), false
 }
 
 func (x *exchange) readsValue(m protoreflect.Message, fd protoreflect.FieldDescriptor) bool {
@@ -63,41 +64,64 @@ func isScalar(fd protoreflect.FieldDescriptor) bool {
 	return fd.Cardinality() != protoreflect.Repeated && fd.Message() == nil
 }
 
-func (x *exchange) sameField(sent protoreflect.Message, from protoreflect.FieldDescriptor, received protoreflect.Message, to protoreflect.FieldDescriptor) bool {
+// messageField is a field of one message.
+type messageField struct {
+	message protoreflect.Message
+	fd      protoreflect.FieldDescriptor
+}
+
+func (f messageField) value() fieldValue { return fieldValue{f.fd, f.message.Get(f.fd)} }
+
+// fieldValue is one element of a field.
+type fieldValue struct {
+	fd    protoreflect.FieldDescriptor
+	value protoreflect.Value
+}
+
+func (x *exchange) sameField(sent, received messageField) bool {
+	from, to := sent.fd, received.fd
 	if len(x.trial.values) == 0 {
-		return !isScalar(from) || !isScalar(to) || x.sameValue(from, sent.Get(from), to, received.Get(to))
+		return !isScalar(from) || !isScalar(to) || x.sameValue(sent.value(), received.value())
 	}
-	was, is := elements(sent, from), elements(received, to)
+	was, is := elements(sent.message, from), elements(received.message, to)
 	if len(was) == 0 {
 		was = x.trial.values // A zero without presence.
 	}
 	if len(is) == 0 && isScalar(to) && !to.HasPresence() {
-		is = append(is, received.Get(to))
+		is = append(is, received.message.Get(to))
 	}
 	// JSON has one form for a list and a ListValue, and for a map and a Struct.
-	if x.encoding != compat.Binary && len(is) > 0 && fieldJSON(sent, from) != "" && fieldJSON(sent, from) == fieldJSON(received, to) {
-		return true
+	if x.encoding != compat.Binary && len(is) > 0 {
+		if text := sent.json(); text != "" && text == received.json() {
+			return true
+		}
 	}
-	return slices.EqualFunc(was, is, func(a, b protoreflect.Value) bool { return x.sameValue(from, a, to, b) })
+	return slices.EqualFunc(was, is, func(a, b protoreflect.Value) bool {
+		return x.sameValue(fieldValue{from, a}, fieldValue{to, b})
+	})
 }
 
-// fieldJSON leaves out quotes, which a number may or may not have.
-func fieldJSON(m protoreflect.Message, fd protoreflect.FieldDescriptor) string {
-	var object map[string]json.RawMessage
-	if text, err := marshalJSON(m, protojson.MarshalOptions{AllowPartial: true}); err != nil || json.Unmarshal(text, &object) != nil {
+// json leaves out quotes, which a number may or may not have. It is empty if the field has no JSON.
+func (f messageField) json() string {
+	text, err := marshalJSON(f.message, protojson.MarshalOptions{AllowPartial: true})
+	if err != nil {
 		return ""
 	}
-	return string(bytes.ReplaceAll(object[fd.JSONName()], []byte(`"`), nil))
+	var object map[string]json.RawMessage
+	if err := json.Unmarshal(text, &object); err != nil {
+		return ""
+	}
+	return string(bytes.ReplaceAll(object[f.fd.JSONName()], []byte(`"`), nil))
 }
 
 // sameValue is generous, so that a witness never shows a harmless difference:
 // two values are the same if they are so in any reading.
-func (x *exchange) sameValue(from protoreflect.FieldDescriptor, a protoreflect.Value, to protoreflect.FieldDescriptor, b protoreflect.Value) bool {
-	if from.Message() != nil && to.Message() != nil {
-		return x.sameMessage(a.Message(), b.Message())
+func (x *exchange) sameValue(a, b fieldValue) bool {
+	if a.fd.Message() != nil && b.fd.Message() != nil {
+		return x.sameMessage(a.value.Message(), b.value.Message())
 	}
-	theirs := x.readings(to, b)
-	return slices.ContainsFunc(x.readings(from, a), func(reading string) bool { return slices.Contains(theirs, reading) })
+	ours, theirs := x.readings(a.fd, a.value), x.readings(b.fd, b.value)
+	return slices.ContainsFunc(ours, func(reading string) bool { return slices.Contains(theirs, reading) })
 }
 
 func (x *exchange) sameMessage(a, b protoreflect.Message) bool {
@@ -105,7 +129,8 @@ func (x *exchange) sameMessage(a, b protoreflect.Message) bool {
 	switch {
 	case was.IsMapEntry() && is.IsMapEntry():
 		for i := range 2 {
-			if from, to := was.Fields().Get(i), is.Fields().Get(i); !x.sameValue(from, a.Get(from), to, b.Get(to)) {
+			sent, received := messageField{a, was.Fields().Get(i)}, messageField{b, is.Fields().Get(i)}
+			if !x.sameValue(sent.value(), received.value()) {
 				return false
 			}
 		}
@@ -121,6 +146,7 @@ func hasOwnJSON(md protoreflect.MessageDescriptor) bool {
 	return shape.IsWellKnown(name) && name != shape.Empty
 }
 
+// messageReading returns a message as the exchange's encoding writes it, without quotes.
 func (x *exchange) messageReading(m protoreflect.Message) string {
 	if x.encoding == compat.Binary {
 		encoded, _ := proto.MarshalOptions{AllowPartial: true, Deterministic: true}.Marshal(m.Interface())
@@ -130,10 +156,12 @@ func (x *exchange) messageReading(m protoreflect.Message) string {
 	return strings.ReplaceAll(string(text), `"`, "")
 }
 
+// readings returns each text that a value can be taken for, such as an enum's number and its name.
 func (x *exchange) readings(fd protoreflect.FieldDescriptor, v protoreflect.Value) []string {
 	switch value := v.Interface().(type) {
 	case protoreflect.Message:
-		if _, isWrapper := shape.Wrapped(shape.Name(fd.Message().FullName())); isWrapper && x.encoding != compat.Binary {
+		_, isWrapper := shape.Wrapped(shape.Name(fd.Message().FullName()))
+		if isWrapper && x.encoding != compat.Binary {
 			inner := fd.Message().Fields().Get(0)
 			return x.readings(inner, value.Get(inner))
 		}
@@ -157,33 +185,4 @@ func (x *exchange) readings(fd protoreflect.FieldDescriptor, v protoreflect.Valu
 		return []string{string(value)}
 	}
 	return []string{v.String()}
-}
-
-// departure names the way, if any, in which the Go runtime has read the message
-// otherwise than the specification or other runtimes would.
-func (x *exchange) departure() (obstacle string) {
-	if x.err != nil {
-		return ""
-	}
-	eachMessage(x.received, func(m protoreflect.Message) {
-		for fd := range m.Range {
-			for _, v := range elements(m, fd) {
-				if ed := fd.Enum(); ed != nil && ed.IsClosed() && ed.Values().ByNumber(v.Enum()) == nil {
-					obstacle = closedEnum
-				} else if fd.Kind() == protoreflect.StringKind && !utf8.ValidString(v.String()) && obstacle == "" && x.textIsAtStake() {
-					obstacle = invalidText
-				}
-			}
-		}
-	})
-	return obstacle
-}
-
-// textIsAtStake reports whether the two sides differ on what text may hold.
-func (x *exchange) textIsAtStake() bool {
-	if len(x.writer.path) == 0 || x.writer.subject() == nil || x.reader.subject() == nil {
-		return false
-	}
-	from, to := x.writer.subject(), x.reader.subject()
-	return from.Type.Kind != to.Type.Kind || from.UncheckedUTF8 != to.UncheckedUTF8
 }

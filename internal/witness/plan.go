@@ -19,24 +19,6 @@ type plan struct {
 	goal           goal
 }
 
-// place is a spot in a message, on one side.
-type place struct {
-	root shape.Name
-	// path leads through message fields to the subject, which is last, and nil
-	// if this side lacks it. A map counts as a list of entries. Without a path,
-	// the subject is the root itself.
-	path  []*shape.Field
-	mate  *shape.Field
-	value *shape.Value
-}
-
-func (p place) subject() *shape.Field { return p.path[len(p.path)-1] }
-
-func (p place) down(f *shape.Field) place {
-	p.path = append(slices.Clip(p.path), f)
-	return p
-}
-
 // goal is what should hold, and does not in a witness.
 type goal uint8
 
@@ -50,113 +32,135 @@ const (
 	enumValueStaysAway
 )
 
+func (g goal) isAboutEnumValue() bool { return g == enumValueSurvives || g == enumValueStaysAway }
+
 // plans returns the places at which a finding may show, deepest first: where a
 // verdict comes from inside another type, that is the better proof.
 func plans(f *compat.Finding, e compat.Encoding, d compat.Direction) []plan {
-	var found []plan
-	add := func(was, is place, g goal) {
-		if d == compat.NewToOld {
-			was, is = is, was
-		}
-		found = append(found, plan{was, is, g})
-	}
-	var was, is place
-	// What one field cannot show, another may: a zero without presence is not sent.
-	for _, use := range slices.Backward(f.Site.Carriers[:min(len(f.Site.Carriers), maxCarriers)]) {
-		if use != f.Site.Use && (f.Site.OldValue != nil || f.Site.NewValue != nil || f.Rule == compat.EnumOpennessChanged) {
-			was, is := intoMaps(place{root: use.OldMessage.Name}.down(use.OldField), place{root: use.NewMessage.Name}.down(use.NewField))
-			enumPlans(f.Site, e, was, is, add)
-		}
-	}
+	var at places
 	switch site := f.Site; {
 	case site.Payload == compat.Request:
-		was.root, is.root = site.OldRPC.Request.Message, site.NewRPC.Request.Message
+		at = atRoots(site.OldRPC.Request.Message, site.NewRPC.Request.Message)
 	case site.Payload == compat.Response:
-		was.root, is.root = site.OldRPC.Response.Message, site.NewRPC.Response.Message
+		at = atRoots(site.OldRPC.Response.Message, site.NewRPC.Response.Message)
 	case site.OldMessage == nil || site.NewMessage == nil:
 		return nil
 	default:
-		was.root, is.root = site.OldMessage.Name, site.NewMessage.Name
+		at = atRoots(site.OldMessage.Name, site.NewMessage.Name)
 	}
-
-	for step := f; step != nil && len(was.path) < maxDepth; step = step.Causes[e][d] {
-		site := step.Site
-		if site.Payload != compat.NoPayload {
-			add(was, is, messageSurvives)
-			continue
-		}
-		if site.OldEnum != nil && step == f {
-			was, is = was.down(site.OldField), is.down(site.NewField)
-		}
-		was, is = intoMaps(was, is)
-		if site.OldEnum != nil {
-			enumPlans(site, e, was, is, add)
-			break
-		}
-		if site.OldField == nil && site.NewField == nil {
-			break
-		}
-		if site.OldField == nil {
-			if holder := fieldHolder(site.OldMessage, site.NewField, e); holder != nil {
-				add(was.down(holder), is.down(site.NewField), fieldStaysEmpty)
-			}
-		}
-		was, is = was.down(site.OldField), is.down(site.NewField)
-		if was.mate, is.mate = site.OldMate, site.NewMate; was.mate != nil {
-			add(was, is, matesSurvive)
-		} else {
-			add(was, is, fieldSurvives)
-		}
-	}
-	slices.Reverse(found)
-	return found
+	p := planner{encoding: e, direction: d}
+	p.addOtherCarriers(f)
+	p.addCauses(f, at)
+	slices.Reverse(p.plans)
+	return p.plans
 }
 
-func enumPlans(site compat.Site, e compat.Encoding, was, is place, add func(was, is place, g goal)) {
-	was.value, is.value = site.OldValue, site.NewValue
-	if was.value == nil && is.value == nil {
-		add(was, is, fieldSurvives)
+// planner gathers plans, the best one last.
+type planner struct {
+	encoding  compat.Encoding
+	direction compat.Direction
+	plans     []plan
+}
+
+func (p *planner) add(at places, g goal) {
+	if p.direction == compat.NewToOld {
+		p.plans = append(p.plans, plan{writer: at.new, reader: at.old, goal: g})
+	} else {
+		p.plans = append(p.plans, plan{writer: at.old, reader: at.new, goal: g})
+	}
+}
+
+// addOtherCarriers tries more of an enum's fields, since one may show what
+// another cannot. For example, a field without presence does not send a zero.
+func (p *planner) addOtherCarriers(f *compat.Finding) {
+	site := f.Site
+	if site.OldValue == nil && site.NewValue == nil && f.Rule != compat.EnumOpennessChanged {
 		return
 	}
-	add(was, is, enumValueSurvives)
-	if was.value == nil {
-		if was.value = valueHolder(site.OldEnum, is.value, e); was.value != nil {
-			add(was, is, enumValueStaysAway)
+	for _, use := range slices.Backward(site.Carriers[:min(len(site.Carriers), maxCarriers)]) {
+		if use != site.Use {
+			at := atRoots(use.OldMessage.Name, use.NewMessage.Name).down(use.OldField, use.NewField)
+			p.addEnum(site, at.intoMaps())
 		}
 	}
 }
 
-// intoMaps goes from two maps to their values, and leaves other places as they are.
-func intoMaps(was, is place) (place, place) {
-	if len(was.path) > 0 && was.subject().Cardinality == shape.Map && is.subject().Cardinality == shape.Map {
-		return was.down(mapValue(was.subject())), is.down(mapValue(is.subject()))
+// addCauses plans for f, and then for each finding in its chain of causes.
+func (p *planner) addCauses(f *compat.Finding, at places) {
+	for step := f; step != nil && len(at.old.path) < maxDepth; step = step.Causes[p.encoding][p.direction] {
+		site := step.Site
+		if site.Payload != compat.NoPayload {
+			p.add(at, messageSurvives)
+			continue
+		}
+		// An enum further down the chain is carried by the field of the step before.
+		if site.OldEnum != nil && step == f {
+			at = at.down(site.OldField, site.NewField)
+		}
+		at = at.intoMaps()
+		if site.OldEnum != nil {
+			p.addEnum(site, at)
+			return
+		}
+		if site.OldField == nil && site.NewField == nil {
+			return
+		}
+		if site.OldField == nil {
+			if claimant := fieldClaimant(site.OldMessage, site.NewField, p.encoding); claimant != nil {
+				p.add(at.down(claimant, site.NewField), fieldStaysEmpty)
+			}
+		}
+		at = at.down(site.OldField, site.NewField)
+		at.old.mate = site.OldMate
+		at.new.mate = site.NewMate
+		if site.OldMate != nil {
+			p.add(at, matesSurvive)
+		} else {
+			p.add(at, fieldSurvives)
+		}
 	}
-	return was, is
 }
 
-func mapValue(f *shape.Field) *shape.Field {
-	return &shape.Field{Name: "value", JSONName: "value", Number: 2, Type: f.Type, Cardinality: shape.Optional}
+func (p *planner) addEnum(site compat.Site, at places) {
+	at.old.value = site.OldValue
+	at.new.value = site.NewValue
+	if site.OldValue == nil && site.NewValue == nil {
+		p.add(at, fieldSurvives)
+		return
+	}
+	p.add(at, enumValueSurvives)
+	if site.OldValue == nil {
+		at.old.value = valueClaimant(site.OldEnum, site.NewValue, p.encoding)
+		if at.old.value != nil {
+			p.add(at, enumValueStaysAway)
+		}
+	}
 }
 
-// fieldHolder returns the field of m that is taken for f on the wire, or nil.
-func fieldHolder(m *shape.Message, f *shape.Field, e compat.Encoding) *shape.Field {
+// fieldClaimant returns the field of m that is taken for f on the wire, or nil.
+func fieldClaimant(m *shape.Message, f *shape.Field, e compat.Encoding) *shape.Field {
 	if e == compat.Binary {
 		return m.Field(f.Number)
 	}
 	for i := range m.Fields {
-		if other := &m.Fields[i]; other.Name == f.Name || other.Name == f.JSONName || other.JSONName == f.Name || other.JSONName == f.JSONName {
+		other := &m.Fields[i]
+		if acceptsKey(other, f.Name) || acceptsKey(other, f.JSONName) {
 			return other
 		}
 	}
 	return nil
 }
 
-func valueHolder(enum *shape.Enum, v *shape.Value, e compat.Encoding) *shape.Value {
+func acceptsKey(f *shape.Field, key string) bool { return key == f.Name || key == f.JSONName }
+
+// valueClaimant is like fieldClaimant for the values of an enum.
+func valueClaimant(enum *shape.Enum, v *shape.Value, e compat.Encoding) *shape.Value {
 	if e == compat.Binary {
 		return enum.Value(v.Number)
 	}
 	for i := range enum.Values {
-		if other := &enum.Values[i]; slices.Contains(v.Spellings(), other.JSONName) || slices.Contains(other.Spellings(), v.JSONName) {
+		other := &enum.Values[i]
+		if slices.Contains(v.Spellings(), other.JSONName) || slices.Contains(other.Spellings(), v.JSONName) {
 			return other
 		}
 	}

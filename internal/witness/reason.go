@@ -2,40 +2,32 @@ package witness
 
 import (
 	"github.com/wirefreeze/wirefreeze/internal/compat"
-	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
 // Unexplained is the reason when a finding claims harm to data and the search
 // found none. The tests treat it as a fault, in the rule or in the search.
 const Unexplained = "None of the messages that were tried shows it."
 
-// What can stand in the way of a search.
-const (
-	closedEnum  = "The Go runtime keeps a number that a closed enum does not list, where the specification sets it aside, so it cannot show the loss."
-	invalidText = "The Go runtime keeps text that is not UTF-8 in this field, where others refuse or replace it, so it cannot show the loss."
-	messageSet  = "The Go runtime does not implement the MessageSet format."
-	fewValues   = "The enum's present values are too few to show it: each survives, or is a zero that is not sent."
-	plainZero   = "The value is zero, and a field without presence reads as zero whatever becomes of it. The harm is to any list, map or field with presence that holds it."
-	nameAlone   = "A type is known by name alone, so no message can be built."
-)
-
 // reason explains a finding for which the search found nothing and met no obstacle.
 func reason(f *compat.Finding, encodings compat.Encodings) string {
 	for _, e := range encodings {
 		for d, cause := range f.Causes[e] {
-			if cause != nil && f.Impact[e][d] == f.Impact.Worst(encodings) {
-				if deepest, tooDeep := origin(f, e, compat.Direction(d)); tooDeep {
-					return "The difference lies too many messages deep to show."
-				} else if why := ownReason(deepest, compat.Encodings{e}); why != Unexplained || !betweenNamedTypes(f) {
-					return why
-				}
+			if cause == nil || f.Impact[e][d] != f.Impact.Worst(encodings) {
+				continue
+			}
+			deepest, tooDeep := deepestCause(f, e, compat.Direction(d))
+			if tooDeep {
+				return "The difference lies too many messages deep to show."
+			}
+			if why := ownReason(deepest, compat.Encodings{e}); why != Unexplained || !betweenNamedTypes(f) {
+				return why
 			}
 		}
 	}
 	return ownReason(f, encodings)
 }
 
-func origin(f *compat.Finding, e compat.Encoding, d compat.Direction) (deepest *compat.Finding, tooDeep bool) {
+func deepestCause(f *compat.Finding, e compat.Encoding, d compat.Direction) (deepest *compat.Finding, tooDeep bool) {
 	for range maxDepth {
 		if f.Causes[e][d] == nil {
 			return f, false
@@ -46,7 +38,8 @@ func origin(f *compat.Finding, e compat.Encoding, d compat.Direction) (deepest *
 }
 
 func ownReason(f *compat.Finding, encodings compat.Encodings) string {
-	onlyLatent := f.Impact.Toward(compat.OldToNew, encodings) == compat.Safe && f.Impact.Toward(compat.NewToOld, encodings) == compat.Safe
+	onlyLatent := f.Impact.Toward(compat.OldToNew, encodings) == compat.Safe &&
+		f.Impact.Toward(compat.NewToOld, encodings) == compat.Safe
 	switch site := f.Site; {
 	case f.Rule == compat.TypeTurnedExternal:
 		return nameAlone
@@ -63,9 +56,11 @@ func ownReason(f *compat.Finding, encodings compat.Encodings) string {
 	case onlyLatent && f.Rule == compat.ValueRenamed:
 		return "No generated writer emits an alias, so only other JSON can hold it."
 	case onlyLatent:
-		return "No bytes go wrong between these two versions. The harm comes when the number or name is given another meaning."
+		return "No bytes go wrong between these two versions. " +
+			"The harm comes when the number or name is given another meaning."
 	case f.Rule == compat.NumberReused || f.Rule == compat.NameReused:
-		return "No field or value in the old version can be mistaken for this one. The harm is to data from when it had its earlier meaning."
+		return "No field or value in the old version can be mistaken for this one. " +
+			"The harm is to data from when it had its earlier meaning."
 	case (site.OldEnum != nil || site.NewEnum != nil) && site.OldField == nil:
 		return "No field carries this enum on both sides."
 	case betweenNamedTypes(f):
@@ -80,9 +75,9 @@ func betweenNamedTypes(f *compat.Finding) bool {
 	if f.Site.Payload != compat.NoPayload {
 		return true
 	}
-	var was, is shape.Type
-	if f.Site.OldField != nil && f.Site.NewField != nil {
-		was, is = f.Site.OldField.Type, f.Site.NewField.Type
+	if f.Site.OldField == nil || f.Site.NewField == nil {
+		return false
 	}
+	was, is := f.Site.OldField.Type, f.Site.NewField.Type
 	return was.Kind == is.Kind && was.Name != is.Name
 }

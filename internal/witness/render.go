@@ -10,10 +10,18 @@ import (
 	"google.golang.org/protobuf/reflect/protoregistry"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
 func (x *exchange) witness(d compat.Direction) Witness {
-	w := Witness{Encoding: x.encoding, Direction: d, Writer: x.writer.root, Reader: x.reader.root, Payload: x.payload, Refused: x.err != nil}
+	w := Witness{
+		Encoding:  x.encoding,
+		Direction: d,
+		Writer:    x.writer.root,
+		Reader:    x.reader.root,
+		Payload:   x.payload,
+		Refused:   x.readErr != nil,
+	}
 	assigned := len(x.trial.values) > 0
 	note := x.writer.note(x.sent, func(fd protoreflect.FieldDescriptor) string {
 		if assigned {
@@ -26,7 +34,7 @@ func (x *exchange) witness(d compat.Direction) Witness {
 	}
 	w.Written = render(x.sent, note)
 	if w.Refused {
-		w.Read = errorText(x.err)
+		w.Read = errorText(x.readErr)
 	} else {
 		w.Read = render(x.received, x.reader.note(x.received, func(fd protoreflect.FieldDescriptor) string {
 			if assigned && fd.HasPresence() {
@@ -46,7 +54,8 @@ func readsAsDefault(fd protoreflect.FieldDescriptor) string {
 // prototext varies on purpose. No sample has white space of its own.
 func render(m protoreflect.Message, note string) string {
 	text := prototext.MarshalOptions{Multiline: true, Resolver: &protoregistry.Types{}}.Format(m.Interface())
-	if text = strings.Join(strings.Fields(text), " "); note == "" && text == "" {
+	text = strings.Join(strings.Fields(text), " ")
+	if note == "" && text == "" {
 		note = "an empty message"
 	}
 	if note != "" {
@@ -55,10 +64,10 @@ func render(m protoreflect.Message, note string) string {
 	return strings.TrimSpace(text)
 }
 
-// note says of the subject what the text format cannot show. absent words it
-// for a scalar that the message does not hold.
+// note says of the subject what the text format cannot show. absent gives the
+// words for a scalar that the message does not have.
 func (p peer) note(root protoreflect.Message, absent func(protoreflect.FieldDescriptor) string) string {
-	if len(p.path) == 0 || p.subject() == nil {
+	if !p.hasSubject() {
 		return ""
 	}
 	m := p.descend(root)
@@ -66,7 +75,8 @@ func (p peer) note(root protoreflect.Message, absent func(protoreflect.FieldDesc
 		return p.subject().Name + " is not set"
 	}
 	var notes []string
-	for _, fd := range []protoreflect.FieldDescriptor{p.field(m.Descriptor(), p.subject()), p.field(m.Descriptor(), p.mate)} {
+	for _, f := range []*shape.Field{p.subject(), p.mate} {
+		fd := p.field(m.Descriptor(), f)
 		switch {
 		case fd == nil:
 		case m.Has(fd):

@@ -21,44 +21,49 @@ type version struct {
 
 func newVersion(c *shape.Contract) *version {
 	return &version{
-		contract: c, schemas: map[string]*rebuild.Schema{},
+		contract:  c,
+		schemas:   map[string]*rebuild.Schema{},
 		extendees: sync.OnceValue(func() map[string]shape.Name { return compat.Extendees(c) }),
 	}
 }
 
-// touched adds the messages that a payload for a plan can have content in: those
-// on the way to here, and those that take the numbers or keys used over there.
-func (v *version) touched(names map[shape.Name]bool, here, there place, e compat.Encoding) {
-	onPath := []shape.Name{here.root}
-	for _, f := range append(slices.Clip(here.path), here.mate) {
+// addTouched adds the messages in which a plan's payload can have content: those
+// on the way to this side's place, and those that this side has under the
+// numbers or keys on the way to the other side's.
+func (v *version) addTouched(names map[shape.Name]bool, ours, theirs place, e compat.Encoding) {
+	onPath := []shape.Name{ours.root}
+	for _, f := range ours.fields() {
 		if f != nil && f.Type.Name != "" {
 			onPath = append(onPath, f.Type.Name)
 		}
 	}
 	// A JSON parser looks an extension's name up among those of all messages.
-	for _, f := range there.path {
+	for _, f := range theirs.path {
 		if f != nil && f.IsExtension() && e != compat.Binary {
-			v.withRequired(names, v.extendees()[f.Name])
+			v.addWithRequired(names, v.extendees()[f.Name])
 		}
 	}
 	for _, name := range onPath {
-		v.withRequired(names, name)
-		for _, f := range append(slices.Clip(there.path), there.mate) {
-			if m := v.contract.Message(name); m != nil && f != nil {
-				if holder := fieldHolder(m, f, e); holder != nil {
-					v.withRequired(names, holder.Type.Name)
-				}
+		v.addWithRequired(names, name)
+		m := v.contract.Message(name)
+		for _, f := range theirs.fields() {
+			if m == nil || f == nil {
+				continue
+			}
+			if claimant := fieldClaimant(m, f, e); claimant != nil {
+				v.addWithRequired(names, claimant.Type.Name)
 			}
 		}
 	}
 }
 
-func (v *version) withRequired(names map[shape.Name]bool, name shape.Name) {
+// addWithRequired adds a message, and those that its required fields lead to.
+func (v *version) addWithRequired(names map[shape.Name]bool, name shape.Name) {
 	if m := v.contract.Message(name); m != nil && !names[name] {
 		names[name] = true
 		for i := range m.Fields {
 			if m.Fields[i].Cardinality == shape.Required {
-				v.withRequired(names, m.Fields[i].Type.Name)
+				v.addWithRequired(names, m.Fields[i].Type.Name)
 			}
 		}
 	}
@@ -75,25 +80,37 @@ func (v *version) schema(names map[shape.Name]bool) (*rebuild.Schema, error) {
 	}
 	var messages []*shape.Message
 	for _, name := range sorted {
-		if m := v.contract.Message(name); m != nil && m.MessageSet {
-			return nil, errMessageSet
-		} else if m != nil {
-			messages = append(messages, m)
+		m := v.contract.Message(name)
+		if m == nil {
+			continue
 		}
+		if m.MessageSet {
+			return nil, errMessageSet
+		}
+		messages = append(messages, m)
 	}
 	schema, err := rebuild.NewSchema(v.contract, messages)
+	if err != nil {
+		return nil, err
+	}
 	// Findings come in order of position, so neighbours share a schema.
 	const kept = 8
 	if len(v.schemas) == kept {
 		clear(v.schemas)
 	}
 	v.schemas[key] = schema
-	return schema, err
+	return schema, nil
 }
 
 // knows reports whether all the types on the way to a place are defined.
 func (v *version) knows(p place) bool {
-	return v.contract.Message(p.root) != nil && !slices.ContainsFunc(append(slices.Clip(p.path), p.mate), func(f *shape.Field) bool {
-		return f != nil && f.Type.Name != "" && v.contract.Message(f.Type.Name) == nil && v.contract.Enum(f.Type.Name) == nil
-	})
+	for _, f := range p.fields() {
+		if f == nil || f.Type.Name == "" {
+			continue
+		}
+		if v.contract.Message(f.Type.Name) == nil && v.contract.Enum(f.Type.Name) == nil {
+			return false
+		}
+	}
+	return v.contract.Message(p.root) != nil
 }

@@ -43,6 +43,13 @@ func NewProver(before, after *shape.Contract) *Prover {
 	return &Prover{newVersion(before), newVersion(after)}
 }
 
+func (p *Prover) newSearch(e compat.Encoding, d compat.Direction) *search {
+	if d == compat.NewToOld {
+		return &search{encoding: e, direction: d, writer: p.new, reader: p.old}
+	}
+	return &search{encoding: e, direction: d, writer: p.old, reader: p.new}
+}
+
 // Prove backs what a finding claims for the given encodings. It fails only
 // with the error of ctx.
 func (p *Prover) Prove(ctx context.Context, f *compat.Finding, encodings compat.Encodings) (Proof, error) {
@@ -56,10 +63,7 @@ func (p *Prover) Prove(ctx context.Context, f *compat.Finding, encodings compat.
 			if f.Impact[e][d] == compat.Safe {
 				continue
 			}
-			s := search{encoding: e, direction: d, writer: p.old, reader: p.new}
-			if d == compat.NewToOld {
-				s.writer, s.reader = p.new, p.old
-			}
+			s := p.newSearch(e, d)
 			if w, found := s.run(ctx, plans(f, e, d)); found {
 				proof.Witnesses = append(proof.Witnesses, w)
 			}
@@ -67,8 +71,12 @@ func (p *Prover) Prove(ctx context.Context, f *compat.Finding, encodings compat.
 		}
 	}
 	slices.SortStableFunc(proof.Witnesses, func(a, b Witness) int {
-		return cmp.Or(cmp.Compare(f.Impact[b.Encoding][b.Direction], f.Impact[a.Encoding][a.Direction]), cmp.Compare(a.Encoding, b.Encoding),
-			cmp.Compare(min(len(b.Payload), 1), min(len(a.Payload), 1))) // Bytes tell more than their absence.
+		return cmp.Or(
+			cmp.Compare(f.Impact[b.Encoding][b.Direction], f.Impact[a.Encoding][a.Direction]),
+			cmp.Compare(a.Encoding, b.Encoding),
+			// An empty payload tells less, so it comes last.
+			cmp.Compare(min(len(b.Payload), 1), min(len(a.Payload), 1)),
+		)
 	})
 	if proof.Witnesses == nil {
 		proof.Reason = cmp.Or(obstacle, reason(f, encodings))

@@ -12,6 +12,13 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/testkit"
 )
 
+// harmfulEdit returns the harmful findings when the %s in a file changes from one text to another.
+func harmfulEdit(t *testing.T, file, was, is string, encodings ...compat.Encoding) []*api.Finding {
+	t.Helper()
+	before, after := testkit.Compile(t, fmt.Sprintf(file, was)), testkit.Compile(t, fmt.Sprintf(file, is))
+	return harmful(t, before, after, encodings...)
+}
+
 func TestWitnessesAreTheSmallest(t *testing.T) {
 	for _, test := range []struct{ was, is, want string }{
 		{"int32 n = 1;", "sint32 n = 1;", "n: 1 | 08 01 | n: -1"},
@@ -20,15 +27,19 @@ func TestWitnessesAreTheSmallest(t *testing.T) {
 		{"int32 n = 1;", "optional int32 n = 1;", "# n is 0, which is not sent | (no bytes) | # n is not set"},
 		{"string s = 1;", "repeated string s = 1;", `s: "a" s: "b" | 0a 01 61 0a 01 62 | s: "b"`},
 		{"bytes s = 1;", "string s = 1;", `s: "\xff" | 0a 01 ff | field shop.M.s contains invalid UTF-8`},
-		{"bool a = 1; bool b = 2;", "oneof o { bool a = 1; bool b = 2; }", "a: true b: true | 08 01 10 01 | b: true  # a is not set"},
+		{
+			"bool a = 1; bool b = 2;", "oneof o { bool a = 1; bool b = 2; }",
+			"a: true b: true | 08 01 10 01 | b: true  # a is not set",
+		},
 	} {
 		const file = `syntax = "proto3"; package shop; message M { string other = 9; %s }`
-		findings := harmful(t, testkit.Compile(t, fmt.Sprintf(file, test.was)), testkit.Compile(t, fmt.Sprintf(file, test.is)), compat.Binary)
+		findings := harmfulEdit(t, file, test.was, test.is, compat.Binary)
 		if len(findings) != 1 || len(findings[0].GetWitnesses()) == 0 {
 			t.Fatalf("%s to %s: findings are %v", test.was, test.is, findings)
 		}
 		w := findings[0].GetWitnesses()[0]
-		if got := strings.Join([]string{w.GetWritten(), report.PayloadText(w), w.GetRead()}, " | "); got != test.want {
+		got := strings.Join([]string{w.GetWritten(), report.PayloadText(w), w.GetRead()}, " | ")
+		if got != test.want {
 			t.Errorf("%s to %s: the witness is %s, want %s", test.was, test.is, got, test.want)
 		}
 	}
@@ -39,25 +50,31 @@ func TestRolloutFollowsReachAndDirection(t *testing.T) {
 		request  = "service S { rpc Put(Outer) returns (Other); }"
 		response = "service S { rpc Get(Other) returns (Outer); }"
 		both     = "service S { rpc Put(Outer) returns (Other); rpc Get(Other) returns (Inner); }"
+		event    = " message Event { Inner i = 1; }"
+
+		narrow, wide = "int32 n = 1;", "int64 n = 1;"
 	)
 	for _, test := range []struct{ service, was, is, reach, rollout string }{
-		{request, "int32 n = 1;", "int64 n = 1;", "request of S.Put", "deploy servers first. Safe once all servers are updated."},
-		{response, "int32 n = 1;", "int64 n = 1;", "response of S.Get", "deploy clients first. Safe once all clients are updated."},
-		{request, "int64 n = 1;", "int32 n = 1;", "request of S.Put", "deploy clients first."},
-		{response, "int64 n = 1;", "int32 n = 1;", "response of S.Get", "deploy servers first."},
-		{both, "int32 n = 1;", "int64 n = 1;", "request of S.Put; response of S.Get", "no safe order. It travels both ways."},
-		{request, "int32 n = 1;", "int32 n = 2;", "request of S.Put", "no safe order."},
-		{request, "int32 n = 1;", "", "request of S.Put", "any order."},
-		{"", "int32 n = 1;", "int64 n = 1;", "root message Outer", "deploy readers first."},
-		{"", "int64 n = 1;", "int32 n = 1;", "root message Outer", "deploy writers first."},
-		{request + " message Event { Inner i = 1; }", "int32 n = 1;", "int64 n = 1;", "request of S.Put; root message Event", "deploy servers first."},
+		{request, narrow, wide, "request of S.Put", "deploy servers first. Safe once all servers are updated."},
+		{response, narrow, wide, "response of S.Get", "deploy clients first. Safe once all clients are updated."},
+		{request, wide, narrow, "request of S.Put", "deploy clients first."},
+		{response, wide, narrow, "response of S.Get", "deploy servers first."},
+		{both, narrow, wide, "request of S.Put; response of S.Get", "no safe order. It travels both ways."},
+		{request, narrow, "int32 n = 2;", "request of S.Put", "no safe order."},
+		{request, narrow, "", "request of S.Put", "any order."},
+		{"", narrow, wide, "root message Outer", "deploy readers first."},
+		{"", wide, narrow, "root message Outer", "deploy writers first."},
+		{request + event, narrow, wide, "request of S.Put; root message Event", "deploy servers first."},
 	} {
-		const file = `syntax = "proto3"; package shop; message Other {} message Outer { repeated Inner i = 1; } message Inner { %s } %s`
-		findings := harmful(t, testkit.Compile(t, fmt.Sprintf(file, test.was, test.service)), testkit.Compile(t, fmt.Sprintf(file, test.is, test.service)), compat.Binary, compat.JSON)
+		file := `syntax = "proto3"; package shop; message Other {} message Outer { repeated Inner i = 1; } ` +
+			`message Inner { %s } ` + test.service
+		findings := harmfulEdit(t, file, test.was, test.is, compat.Binary, compat.JSON)
 		if len(findings) != 1 {
 			t.Fatalf("%v: findings are %v", test, findings)
 		}
-		if reach, rollout := report.ReachText(findings[0]), report.RolloutText(findings[0].GetRollout()); reach != test.reach || !strings.HasPrefix(rollout, test.rollout) {
+		reach := report.ReachText(findings[0])
+		rollout := report.RolloutText(findings[0].GetRollout())
+		if reach != test.reach || !strings.HasPrefix(rollout, test.rollout) {
 			t.Errorf("%v: reach is %q and rollout %q", test, reach, rollout)
 		}
 	}
@@ -73,10 +90,11 @@ func TestAZeroThatIsNotSentIsAWitness(t *testing.T) {
 		{"int64", "string", compat.JSON, "# n is 0, which is not sent"},
 		{"string", "repeated string", compat.Binary, `# n is "", which is not sent`},
 	} {
-		findings := harmful(t, testkit.Compile(t, fmt.Sprintf(file, test.was)), testkit.Compile(t, fmt.Sprintf(file, test.is)), test.encoding)
-		if len(findings) != 1 || !slices.ContainsFunc(findings[0].GetWitnesses(), func(w *api.Witness) bool {
+		findings := harmfulEdit(t, file, test.was, test.is, test.encoding)
+		showsZero := func(w *api.Witness) bool {
 			return w.GetDirection() == api.Direction_DIRECTION_OLD_TO_NEW && w.GetWritten() == test.written
-		}) {
+		}
+		if len(findings) != 1 || !slices.ContainsFunc(findings[0].GetWitnesses(), showsZero) {
 			t.Errorf("%v: findings are %v", test, findings)
 		}
 	}
@@ -84,9 +102,10 @@ func TestAZeroThatIsNotSentIsAWitness(t *testing.T) {
 
 func TestOnlyWhatIsShownIsProved(t *testing.T) {
 	const file = `syntax = "proto3"; message M { %[1]s a = 1; %[1]s b = 2; }`
-	result := testkit.Compare(t, testkit.Compile(t, fmt.Sprintf(file, "int32")), testkit.Compile(t, fmt.Sprintf(file, "sint32")))
-	findings := testkit.Report(t, result, nil, 1).GetFindings()
-	if len(findings[0].GetWitnesses()) == 0 || findings[1].GetWitnesses() != nil || findings[1].GetNoWitnessReason() == "" {
+	before, after := testkit.Compile(t, fmt.Sprintf(file, "int32")), testkit.Compile(t, fmt.Sprintf(file, "sint32"))
+	findings := testkit.Report(t, testkit.Compare(t, before, after), nil, 1).GetFindings()
+	first, second := findings[0], findings[1]
+	if len(first.GetWitnesses()) == 0 || second.GetWitnesses() != nil || second.GetNoWitnessReason() == "" {
 		t.Errorf("with a limit of one, the findings are %v", findings)
 	}
 }

@@ -1,7 +1,6 @@
 package rebuild
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -17,15 +16,20 @@ import (
 // known by name alone becomes an empty message, and is listed in stubs.
 func Files(c *shape.Contract) (files []*descriptorpb.FileDescriptorProto, stubs []shape.Name, err error) {
 	b := &fileBuilder{
-		layout: layout{c, map[shape.Name]*unit{}}, builtIn: map[*unit][]string{},
-		messages: map[shape.Name]*descriptorpb.DescriptorProto{}, files: map[string]*descriptorpb.FileDescriptorProto{}, stubs: map[shape.Name]bool{},
+		layout:   layout{c, map[shape.Name]*unit{}},
+		builtIn:  map[*unit][]string{},
+		stubs:    map[shape.Name]bool{},
+		files:    map[string]*fileProto{},
+		messages: map[shape.Name]*messageProto{},
 	}
 	b.survey()
 	if err := b.separate(); err != nil {
 		return nil, nil, err
 	}
 	b.pathOf = b.paths()
-	b.declare()
+	b.declareMessages()
+	b.declareEnums()
+	b.declareServices()
 	for _, u := range b.units {
 		fd := b.file(u)
 		fd.Dependency = append(fd.Dependency, b.builtIn[u]...)
@@ -39,7 +43,8 @@ func Files(c *shape.Contract) (files []*descriptorpb.FileDescriptorProto, stubs 
 		fd := b.files[name]
 		chooseSyntax(c, fd)
 		slices.Sort(fd.Dependency)
-		fd.Dependency, files = slices.Compact(fd.Dependency), append(files, fd)
+		fd.Dependency = slices.Compact(fd.Dependency)
+		files = append(files, fd)
 	}
 	return files, slices.Sorted(maps.Keys(b.stubs)), nil
 }
@@ -50,8 +55,8 @@ type fileBuilder struct {
 	builtIn  map[*unit][]string
 	stubs    map[shape.Name]bool
 	pathOf   map[*unit]string
-	files    map[string]*descriptorpb.FileDescriptorProto
-	messages map[shape.Name]*descriptorpb.DescriptorProto
+	files    map[string]*fileProto
+	messages map[shape.Name]*messageProto
 }
 
 // protobufFile returns the file of protobuf's own that declares a name, or "".
@@ -108,10 +113,10 @@ func (b *fileBuilder) survey() {
 	}
 }
 
-func (b *fileBuilder) file(u *unit) *descriptorpb.FileDescriptorProto {
+func (b *fileBuilder) file(u *unit) *fileProto {
 	path := b.pathOf[u]
 	if b.files[path] == nil {
-		b.files[path] = &descriptorpb.FileDescriptorProto{Name: &path}
+		b.files[path] = &fileProto{Name: &path}
 		if u.pkg != "" {
 			b.files[path].Package = new(string(u.pkg))
 		}
@@ -121,78 +126,95 @@ func (b *fileBuilder) file(u *unit) *descriptorpb.FileDescriptorProto {
 
 // scope returns the message with a name, which is an empty one if the contract
 // has only what is nested in it.
-func (b *fileBuilder) scope(name shape.Name, u *unit) *descriptorpb.DescriptorProto {
+func (b *fileBuilder) scope(name shape.Name, u *unit) *messageProto {
 	if b.messages[name] != nil {
 		return b.messages[name]
 	}
-	md := &descriptorpb.DescriptorProto{Name: new(name.Short())}
+	md := &messageProto{Name: new(name.Short())}
 	if m := b.contract.Message(name); m != nil {
 		md = message(b.contract, m)
 		md.ReservedName = m.Reserved.Names
 		for _, r := range m.Reserved.Numbers {
-			md.ReservedRange = append(md.ReservedRange, &descriptorpb.DescriptorProto_ReservedRange{Start: new(r.Low), End: new(r.High + 1)})
+			reserved := &descriptorpb.DescriptorProto_ReservedRange{Start: new(r.Low), End: new(r.High + 1)}
+			md.ReservedRange = append(md.ReservedRange, reserved)
 		}
 	} else if b.contract.Messages[name] != nil {
-		md.ExtensionRange = []*descriptorpb.DescriptorProto_ExtensionRange{{Start: new(int32(1)), End: new(int32(shape.MaxFieldNumber + 1))}}
+		// It is known only by its extensions, so it allows any.
+		md.ExtensionRange = append(md.ExtensionRange, extensionRange(shape.Range{Low: 1, High: shape.MaxFieldNumber}))
 	}
 	b.messages[name] = md
-	put(b, name, u, md, &b.file(u).MessageType, func(parent *descriptorpb.DescriptorProto) *[]*descriptorpb.DescriptorProto { return &parent.NestedType })
+	home := b.containerOf(name, u)
+	*home.messages = append(*home.messages, md)
 	return md
 }
 
-// put adds a declaration to the top level of its file, or to its parent.
-func put[T any](b *fileBuilder, name shape.Name, u *unit, declaration T, list *[]T, nested func(*descriptorpb.DescriptorProto) *[]T) {
-	if name.Parent() != u.pkg && name.Parent() != "" {
-		list = nested(b.scope(name.Parent(), u))
-	}
-	*list = append(*list, declaration)
+// container is the lists of declarations in a file or in a message.
+type container struct {
+	messages   *[]*messageProto
+	enums      *[]*enumProto
+	extensions *[]*fieldProto
 }
 
-func (b *fileBuilder) declare() {
-	c := b.contract
-	for _, name := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(c.Messages)), maps.Keys(b.stubs)))) {
+// containerOf returns where a name is declared: at the top level of its file, or in its parent.
+func (b *fileBuilder) containerOf(name shape.Name, u *unit) container {
+	if name.Parent() == u.pkg || name.Parent() == "" {
+		fd := b.file(u)
+		return container{&fd.MessageType, &fd.EnumType, &fd.Extension}
+	}
+	parent := b.scope(name.Parent(), u)
+	return container{&parent.NestedType, &parent.EnumType, &parent.Extension}
+}
+
+// declareMessages also declares the stubs and the extensions.
+func (b *fileBuilder) declareMessages() {
+	names := slices.Collect(maps.Keys(b.contract.Messages))
+	names = slices.AppendSeq(names, maps.Keys(b.stubs))
+	slices.Sort(names)
+	for _, name := range names {
 		if protobufFile(name) == "" {
 			b.scope(name, b.typeUnit(name))
 		}
-		for i := 0; c.Messages[name] != nil && i < len(c.Messages[name].Fields); i++ {
-			if f := &c.Messages[name].Fields[i]; f.IsExtension() {
-				fd, u := field(c, f), b.extensionUnit(f)
-				fd.Extendee = new("." + string(name))
-				put(b, f.FullName(""), u, fd, &b.file(u).Extension, func(parent *descriptorpb.DescriptorProto) *[]*descriptorpb.FieldDescriptorProto {
-					return &parent.Extension
-				})
+		m := b.contract.Messages[name]
+		if m == nil {
+			continue
+		}
+		for i := range m.Fields {
+			if f := &m.Fields[i]; f.IsExtension() {
+				home := b.containerOf(f.FullName(""), b.extensionUnit(f))
+				*home.extensions = append(*home.extensions, extension(b.contract, f, name))
 			}
 		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(c.Enums)) {
-		if e := c.Enums[name]; protobufFile(name) == "" {
-			ed, u := enum(e), b.typeUnit(name)
-			ed.ReservedName = e.Reserved.Names
-			for _, r := range e.Reserved.Numbers {
-				ed.ReservedRange = append(ed.ReservedRange, &descriptorpb.EnumDescriptorProto_EnumReservedRange{Start: new(r.Low), End: new(r.High)})
-			}
-			put(b, name, u, ed, &b.file(u).EnumType, func(parent *descriptorpb.DescriptorProto) *[]*descriptorpb.EnumDescriptorProto {
-				return &parent.EnumType
-			})
-		}
-	}
-	services := map[shape.Name]*descriptorpb.ServiceDescriptorProto{}
-	for _, r := range slices.SortedFunc(maps.Values(c.RPCs), func(a, b *shape.RPC) int { return cmp.Compare(a.Name, b.Name) }) {
-		if fd := b.file(b.serviceUnit(r)); services[r.Service()] == nil {
-			services[r.Service()] = &descriptorpb.ServiceDescriptorProto{Name: new(r.Service().Short())}
-			fd.Service = append(fd.Service, services[r.Service()])
-		}
-		services[r.Service()].Method = append(services[r.Service()].Method, method(r))
 	}
 }
 
-func method(r *shape.RPC) *descriptorpb.MethodDescriptorProto {
-	md := &descriptorpb.MethodDescriptorProto{
-		Name: new(r.Name.Short()), InputType: new("." + string(r.Request.Message)), OutputType: new("." + string(r.Response.Message)),
-		ClientStreaming: new(r.Request.Stream), ServerStreaming: new(r.Response.Stream),
+func (b *fileBuilder) declareEnums() {
+	for _, name := range slices.Sorted(maps.Keys(b.contract.Enums)) {
+		if protobufFile(name) != "" {
+			continue
+		}
+		e := b.contract.Enums[name]
+		ed := enum(e)
+		ed.ReservedName = e.Reserved.Names
+		for _, r := range e.Reserved.Numbers {
+			reserved := &descriptorpb.EnumDescriptorProto_EnumReservedRange{Start: new(r.Low), End: new(r.High)}
+			ed.ReservedRange = append(ed.ReservedRange, reserved)
+		}
+		home := b.containerOf(name, b.typeUnit(name))
+		*home.enums = append(*home.enums, ed)
 	}
-	if r.Idempotency != shape.IdempotencyUnknown {
-		md.Options = &descriptorpb.MethodOptions{IdempotencyLevel: descriptorpb.MethodOptions_IdempotencyLevel(r.Idempotency).Enum()}
+}
+
+func (b *fileBuilder) declareServices() {
+	services := map[shape.Name]*descriptorpb.ServiceDescriptorProto{}
+	for _, name := range slices.Sorted(maps.Keys(b.contract.RPCs)) {
+		r := b.contract.RPCs[name]
+		service := services[r.Service()]
+		if service == nil {
+			service = &descriptorpb.ServiceDescriptorProto{Name: new(r.Service().Short())}
+			services[r.Service()] = service
+			fd := b.file(b.serviceUnit(r))
+			fd.Service = append(fd.Service, service)
+		}
+		service.Method = append(service.Method, method(r))
 	}
-	return md
 }

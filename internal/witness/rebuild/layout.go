@@ -67,9 +67,8 @@ func (l *layout) typeUnit(name shape.Name) *unit {
 	return l.unit(name, group{pkg, !own})
 }
 
-// separate raises levels until no circle is left. Packages may refer to each
-// other in a circle, but the declarations of two files never did.
-func (l *layout) separate() error {
+// reachableGroups returns, for each group, those that it uses at any depth, and itself.
+func (l *layout) reachableGroups() map[group]map[group]bool {
 	next := map[group]map[group]bool{}
 	for _, u := range l.units {
 		if next[u.group] == nil {
@@ -85,12 +84,20 @@ func (l *layout) separate() error {
 		for pending := []group{start}; len(pending) > 0; pending = pending[1:] {
 			for g := range next[pending[0]] {
 				if !reached[g] {
-					reached[g], pending = true, append(pending, g)
+					reached[g] = true
+					pending = append(pending, g)
 				}
 			}
 		}
 		leadsTo[start] = reached
 	}
+	return leadsTo
+}
+
+// separate raises levels until no circle is left. Packages may refer to each
+// other in a circle, but the declarations of two files never did.
+func (l *layout) separate() error {
+	leadsTo := l.reachableGroups()
 	for raised := true; raised; {
 		raised = false
 		for _, u := range l.units {
@@ -100,7 +107,8 @@ func (l *layout) separate() error {
 					least++
 				}
 				if leadsTo[used.group][u.group] && u.level < least {
-					u.level, raised = least, true
+					u.level = least
+					raised = true
 				}
 			}
 			if u.level > len(l.units) {
@@ -114,7 +122,8 @@ func (l *layout) separate() error {
 // paths names each unit's file. Names that differ only in case get a suffix,
 // for the file systems that cannot tell them apart.
 func (l *layout) paths() map[*unit]string {
-	paths, taken := map[*unit]string{}, map[string]string{}
+	paths := map[*unit]string{}
+	taken := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(l.units)) {
 		u := l.units[name]
 		stem := path.Join(strings.ReplaceAll(string(u.pkg), ".", "/"), "contract")
@@ -129,7 +138,8 @@ func (l *layout) paths() map[*unit]string {
 		for taken[strings.ToLower(stem)] != "" && taken[strings.ToLower(stem)] != stem {
 			stem += "_"
 		}
-		taken[strings.ToLower(stem)], paths[u] = stem, stem+".proto"
+		taken[strings.ToLower(stem)] = stem
+		paths[u] = stem + ".proto"
 	}
 	return paths
 }

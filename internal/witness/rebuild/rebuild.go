@@ -18,14 +18,30 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
+// These shorten the descriptor types that this package names most.
+type (
+	fileProto    = descriptorpb.FileDescriptorProto
+	messageProto = descriptorpb.DescriptorProto
+	fieldProto   = descriptorpb.FieldDescriptorProto
+	enumProto    = descriptorpb.EnumDescriptorProto
+)
+
+// reference returns a full name as a descriptor refers to it.
+func reference(name shape.Name) *string { return new("." + string(name)) }
+
+// extensionRange turns a range into a descriptor's, which leaves out its end.
+func extensionRange(r shape.Range) *descriptorpb.DescriptorProto_ExtensionRange {
+	return &descriptorpb.DescriptorProto_ExtensionRange{Start: new(r.Low), End: new(r.High + 1)}
+}
+
 // message returns m without its nested types, extensions or reservations.
-func message(c *shape.Contract, m *shape.Message) *descriptorpb.DescriptorProto {
-	md := &descriptorpb.DescriptorProto{Name: new(m.Name.Short())}
+func message(c *shape.Contract, m *shape.Message) *messageProto {
+	md := &messageProto{Name: new(m.Name.Short())}
 	if m.MessageSet {
 		md.Options = &descriptorpb.MessageOptions{MessageSetWireFormat: new(true)}
 	}
 	for _, r := range m.ExtensionRanges {
-		md.ExtensionRange = append(md.ExtensionRange, &descriptorpb.DescriptorProto_ExtensionRange{Start: new(r.Low), End: new(r.High + 1)})
+		md.ExtensionRange = append(md.ExtensionRange, extensionRange(r))
 	}
 	// The members of a oneof must stand together.
 	fields := slices.DeleteFunc(slices.Clone(m.Fields), func(f shape.Field) bool { return f.IsExtension() })
@@ -44,7 +60,8 @@ func message(c *shape.Contract, m *shape.Message) *descriptorpb.DescriptorProto 
 		if f.Cardinality == shape.Map {
 			entry := mapEntry(c, f)
 			md.NestedType = append(md.NestedType, entry)
-			fd.Type, fd.TypeName = descriptorpb.FieldDescriptorProto_TYPE_MESSAGE.Enum(), new("."+string(m.Name.Append(entry.GetName())))
+			fd.Type = descriptorpb.FieldDescriptorProto_TYPE_MESSAGE.Enum()
+			fd.TypeName = reference(m.Name.Append(entry.GetName()))
 		}
 		md.Field = append(md.Field, fd)
 	}
@@ -60,34 +77,50 @@ func oneofName(m *shape.Message, first *shape.Field) string {
 	return name
 }
 
-func mapEntry(c *shape.Contract, f *shape.Field) *descriptorpb.DescriptorProto {
-	entry := &descriptorpb.DescriptorProto{
+func mapEntry(c *shape.Contract, f *shape.Field) *messageProto {
+	entry := &messageProto{
 		Name:    new(shape.DefaultJSONName("_"+f.Name) + "Entry"),
 		Options: &descriptorpb.MessageOptions{MapEntry: new(true)},
 	}
-	for i, t := range []shape.Type{{Kind: f.Key}, f.Type} {
-		name := []string{"key", "value"}[i]
-		part := shape.Field{Name: name, JSONName: name, Number: int32(i + 1), Type: t, Cardinality: shape.Optional, UncheckedUTF8: f.UncheckedUTF8}
+	for _, part := range []shape.Field{
+		{Name: "key", JSONName: "key", Number: 1, Type: shape.Type{Kind: f.Key}},
+		{Name: "value", JSONName: "value", Number: 2, Type: f.Type},
+	} {
+		part.Cardinality = shape.Optional
+		part.UncheckedUTF8 = f.UncheckedUTF8
 		part.Normalize()
 		entry.Field = append(entry.Field, field(c, &part))
 	}
 	return entry
 }
 
-// field takes a type that is known by name alone for a message.
-func field(c *shape.Contract, f *shape.Field) *descriptorpb.FieldDescriptorProto {
-	fd := &descriptorpb.FieldDescriptorProto{
-		Name: new(f.FullName("").Short()), Number: new(f.Number),
-		Label: descriptorpb.FieldDescriptorProto_LABEL_OPTIONAL.Enum(), Type: descriptorpb.FieldDescriptorProto_TYPE_MESSAGE.Enum(),
+// fieldType takes a type that is known by name alone for a message.
+func fieldType(kind shape.Kind) descriptorpb.FieldDescriptorProto_Type {
+	if kind == shape.ExternalKind {
+		return descriptorpb.FieldDescriptorProto_TYPE_MESSAGE
+	}
+	number := descriptorpb.FieldDescriptorProto_Type_value["TYPE_"+strings.ToUpper(kind.String())]
+	return descriptorpb.FieldDescriptorProto_Type(number)
+}
+
+func extension(c *shape.Contract, f *shape.Field, extendee shape.Name) *fieldProto {
+	fd := field(c, f)
+	fd.Extendee = reference(extendee)
+	return fd
+}
+
+func field(c *shape.Contract, f *shape.Field) *fieldProto {
+	fd := &fieldProto{
+		Name:   new(f.FullName("").Short()),
+		Number: new(f.Number),
+		Label:  descriptorpb.FieldDescriptorProto_LABEL_OPTIONAL.Enum(),
+		Type:   fieldType(f.Type.Kind).Enum(),
 	}
 	if !f.IsExtension() {
 		fd.JsonName = new(f.JSONName)
 	}
-	if f.Type.Kind != shape.ExternalKind {
-		fd.Type = descriptorpb.FieldDescriptorProto_Type(descriptorpb.FieldDescriptorProto_Type_value["TYPE_"+strings.ToUpper(f.Type.Kind.String())]).Enum()
-	}
 	if f.Type.Name != "" {
-		fd.TypeName = new("." + string(f.Type.Name))
+		fd.TypeName = reference(f.Type.Name)
 	}
 	if !f.Cardinality.Singular() {
 		fd.Label = descriptorpb.FieldDescriptorProto_LABEL_REPEATED.Enum()
@@ -149,8 +182,8 @@ func firstValue(e *shape.Enum) *shape.Value {
 }
 
 // enum returns e without its reservations.
-func enum(e *shape.Enum) *descriptorpb.EnumDescriptorProto {
-	ed := &descriptorpb.EnumDescriptorProto{Name: new(e.Name.Short())}
+func enum(e *shape.Enum) *enumProto {
+	ed := &enumProto{Name: new(e.Name.Short())}
 	options := &descriptorpb.EnumOptions{}
 	if e.Closed {
 		options.Features = &descriptorpb.FeatureSet{EnumType: descriptorpb.FeatureSet_CLOSED.Enum()}
@@ -160,7 +193,8 @@ func enum(e *shape.Enum) *descriptorpb.EnumDescriptorProto {
 			vd := &descriptorpb.EnumValueDescriptorProto{Name: new(name), Number: new(v.Number)}
 			if v.JSONName != v.Name {
 				vd.Options = &descriptorpb.EnumValueOptions{}
-				proto.SetExtension(vd.Options, jsonenumvalueoptionspb.E_Json, jsonenumvalueoptionspb.JsonEnumValueOptions_builder{String: &v.JSONName}.Build())
+				option := jsonenumvalueoptionspb.JsonEnumValueOptions_builder{String: &v.JSONName}.Build()
+				proto.SetExtension(vd.Options, jsonenumvalueoptionspb.E_Json, option)
 			}
 			ed.Value = append(ed.Value, vd)
 		}
@@ -179,4 +213,19 @@ func enum(e *shape.Enum) *descriptorpb.EnumDescriptorProto {
 		ed.Options = options
 	}
 	return ed
+}
+
+func method(r *shape.RPC) *descriptorpb.MethodDescriptorProto {
+	md := &descriptorpb.MethodDescriptorProto{
+		Name:            new(r.Name.Short()),
+		InputType:       reference(r.Request.Message),
+		OutputType:      reference(r.Response.Message),
+		ClientStreaming: new(r.Request.Stream),
+		ServerStreaming: new(r.Response.Stream),
+	}
+	if r.Idempotency != shape.IdempotencyUnknown {
+		level := descriptorpb.MethodOptions_IdempotencyLevel(r.Idempotency)
+		md.Options = &descriptorpb.MethodOptions{IdempotencyLevel: &level}
+	}
+	return md
 }

@@ -48,16 +48,27 @@ func wellKnown(name shape.Name) protoreflect.Descriptor {
 // NewSchema builds the given messages in full, and those that they refer to
 // without fields. The cost is thus that of the given ones, whatever they reach.
 func NewSchema(c *shape.Contract, messages []*shape.Message) (*Schema, error) {
-	b := &schemaBuilder{contract: c, root: &descriptorpb.DescriptorProto{}, scopes: map[shape.Name]*descriptorpb.DescriptorProto{}, enums: map[shape.Name]bool{}}
+	b := &schemaBuilder{
+		contract: c,
+		root:     &messageProto{},
+		scopes:   map[shape.Name]*messageProto{},
+		enums:    map[shape.Name]bool{},
+	}
 	for _, m := range messages {
 		if !shape.IsWellKnown(m.Name) {
 			b.addMessage(m)
 		}
 	}
-	fd, err := protodesc.NewFile(&descriptorpb.FileDescriptorProto{
-		Name: new("schema.proto"), Syntax: new("editions"), Edition: descriptorpb.Edition_EDITION_2026.Enum(), Dependency: b.imports,
-		MessageType: b.root.NestedType, EnumType: b.root.EnumType, Extension: b.root.Extension,
-	}, protoregistry.GlobalFiles)
+	file := &fileProto{
+		Name:        new("schema.proto"),
+		Syntax:      new("editions"),
+		Edition:     descriptorpb.Edition_EDITION_2026.Enum(),
+		Dependency:  b.imports,
+		MessageType: b.root.NestedType,
+		EnumType:    b.root.EnumType,
+		Extension:   b.root.Extension,
+	}
+	fd, err := protodesc.NewFile(file, protoregistry.GlobalFiles)
 	if err != nil {
 		return nil, err
 	}
@@ -85,18 +96,18 @@ func (s *Schema) index(messages protoreflect.MessageDescriptors, extensions prot
 // in a circle. Empty messages stand for the packages, so full names are kept.
 type schemaBuilder struct {
 	contract *shape.Contract
-	root     *descriptorpb.DescriptorProto
-	scopes   map[shape.Name]*descriptorpb.DescriptorProto
+	root     *messageProto
+	scopes   map[shape.Name]*messageProto
 	enums    map[shape.Name]bool
 	imports  []string
 }
 
-func (b *schemaBuilder) scope(name shape.Name) *descriptorpb.DescriptorProto {
+func (b *schemaBuilder) scope(name shape.Name) *messageProto {
 	if name == "" {
 		return b.root
 	}
 	if b.scopes[name] == nil {
-		b.scopes[name] = &descriptorpb.DescriptorProto{Name: new(name.Short())}
+		b.scopes[name] = &messageProto{Name: new(name.Short())}
 		parent := b.scope(name.Parent())
 		parent.NestedType = append(parent.NestedType, b.scopes[name])
 	}
@@ -104,16 +115,20 @@ func (b *schemaBuilder) scope(name shape.Name) *descriptorpb.DescriptorProto {
 }
 
 func (b *schemaBuilder) addMessage(m *shape.Message) {
-	full, md := message(b.contract, m), b.scope(m.Name)
-	md.Field, md.OneofDecl, md.ExtensionRange, md.Options = full.Field, full.OneofDecl, full.ExtensionRange, full.Options
+	full := message(b.contract, m)
+	// The message may be there already, as the scope of a type that is nested in it.
+	md := b.scope(m.Name)
+	md.Field = full.Field
+	md.OneofDecl = full.OneofDecl
+	md.ExtensionRange = full.ExtensionRange
+	md.Options = full.Options
 	md.NestedType = append(md.NestedType, full.NestedType...)
 	for i := range m.Fields {
 		f := &m.Fields[i]
 		b.refer(f.Type)
 		if f.IsExtension() {
-			fd, home := field(b.contract, f), b.scope(f.FullName("").Parent())
-			fd.Extendee = new("." + string(m.Name))
-			home.Extension = append(home.Extension, fd)
+			home := b.scope(f.FullName("").Parent())
+			home.Extension = append(home.Extension, extension(b.contract, f, m.Name))
 		}
 	}
 }
@@ -132,7 +147,8 @@ func (b *schemaBuilder) refer(t shape.Type) {
 			e = &shape.Enum{Name: t.Name, Values: []shape.Value{{Name: name, JSONName: name}}}
 		}
 		parent := b.scope(t.Name.Parent())
-		parent.EnumType, b.enums[t.Name] = append(parent.EnumType, enum(e)), true
+		parent.EnumType = append(parent.EnumType, enum(e))
+		b.enums[t.Name] = true
 	default:
 		b.scope(t.Name)
 	}

@@ -30,7 +30,8 @@ type Result struct {
 	Stubs []shape.Name
 }
 
-const heading = "// Rebuilt by wirefreeze from a wire contract. Comments, options and oneof names are not the original ones.\n\n"
+const heading = "// Rebuilt by wirefreeze from a wire contract. " +
+	"Comments, options and oneof names are not the original ones.\n\n"
 
 // Write fills a folder, which must be new or empty, with files that have the
 // contract's wire shape. It also writes the further texts, each under its name.
@@ -60,7 +61,10 @@ func Write(c *shape.Contract, dir string, further map[string]string) (Result, er
 	}
 	for name, text := range texts {
 		path := filepath.Join(dir, filepath.FromSlash(name))
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666)); err != nil {
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			return Result{}, err
+		}
+		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 			return Result{}, err
 		}
 	}
@@ -82,8 +86,8 @@ func link(protos []*descriptorpb.FileDescriptorProto) ([]protoreflect.FileDescri
 	return files, known.err
 }
 
-// registry adds protobuf's own files to those that are built. It keeps a
-// conflict to itself, since the builder would panic.
+// registry adds protobuf's own files to those that are built. It records a
+// conflict and does not return it, since the builder would panic.
 type registry struct {
 	protoregistry.Files
 	err error
