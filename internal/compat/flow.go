@@ -22,7 +22,7 @@ type flowPart struct {
 
 // Within returns the findings that hurt a flow, each cut down to the directions
 // that the flow has. Equal cuts are one and the same Finding. The first call
-// walks the types once; later ones cost little. It is for one goroutine.
+// walks the types once; later ones cost little. It is not safe for concurrent use.
 func (r *Result) Within(flow Flow) []*Finding {
 	if r.traffic == nil {
 		r.traffic = newTraffic(r)

@@ -22,7 +22,7 @@ type Rollout struct {
 	Condition string
 }
 
-// Rollout returns the order in which no peer meets a direction that fails.
+// Rollout returns the order in which no data travels in a direction that fails.
 //
 // While servers are new and clients old, requests go from old to new and
 // responses from new to old. With clients first it is the reverse.

@@ -35,7 +35,7 @@ type Proof struct {
 	Reason string
 }
 
-// Prover proves the findings of one comparison. It is for one goroutine.
+// Prover proves the findings of one comparison. It is not safe for concurrent use.
 type Prover struct{ old, new *version }
 
 // NewProver returns a prover that needs only the two shapes, and no sources.
