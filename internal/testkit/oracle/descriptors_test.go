@@ -5,11 +5,8 @@ import (
 	"slices"
 
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protodesc"
 	"google.golang.org/protobuf/reflect/protoreflect"
-	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/descriptorpb"
-	"google.golang.org/protobuf/types/dynamicpb"
 	"google.golang.org/protobuf/types/jsonenumvalueoptionspb"
 	"google.golang.org/protobuf/types/known/anypb"
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -21,15 +18,20 @@ import (
 )
 
 var wellKnownFiles = []protoreflect.FileDescriptor{
-	anypb.File_google_protobuf_any_proto, durationpb.File_google_protobuf_duration_proto, emptypb.File_google_protobuf_empty_proto,
-	fieldmaskpb.File_google_protobuf_field_mask_proto, structpb.File_google_protobuf_struct_proto,
-	timestamppb.File_google_protobuf_timestamp_proto, wrapperspb.File_google_protobuf_wrappers_proto,
+	anypb.File_google_protobuf_any_proto,
+	durationpb.File_google_protobuf_duration_proto,
+	emptypb.File_google_protobuf_empty_proto,
+	fieldmaskpb.File_google_protobuf_field_mask_proto,
+	structpb.File_google_protobuf_struct_proto,
+	timestamppb.File_google_protobuf_timestamp_proto,
+	wrapperspb.File_google_protobuf_wrappers_proto,
 }
 
 func (s *schema) imports() (paths []string) {
 	s.eachType(func(t *typeRef) {
+		name := protoreflect.Name(t.wellKnown)
 		for _, file := range wellKnownFiles {
-			if name := protoreflect.Name(t.wellKnown); name != "" && (file.Messages().ByName(name) != nil || file.Enums().ByName(name) != nil) {
+			if name != "" && (file.Messages().ByName(name) != nil || file.Enums().ByName(name) != nil) {
 				paths = append(paths, file.Path())
 			}
 		}
@@ -38,91 +40,26 @@ func (s *schema) imports() (paths []string) {
 	return slices.Compact(paths)
 }
 
-// peer is a schema as the runtime has it. Its descriptors come straight from
-// the model, so a fault in our parser cannot reach both the rules and the judge.
-type peer struct {
-	*schema
-	files *protoregistry.Files
-	types *dynamicpb.Types
-	// The models of the schema's own types, by full name.
-	messageModels map[protoreflect.FullName]*message
-	enumModels    map[protoreflect.FullName]*enum
-}
-
-func newPeer(s *schema) (*peer, error) {
-	p := &peer{
-		schema: s, files: &protoregistry.Files{},
-		messageModels: map[protoreflect.FullName]*message{}, enumModels: map[protoreflect.FullName]*enum{},
-	}
-	for _, m := range s.messages {
-		p.messageModels[protoreflect.FullName(s.fullName(&m.declaration))] = m
-	}
-	for _, e := range s.enums {
-		p.enumModels[protoreflect.FullName(s.fullName(&e.declaration))] = e
-	}
-	file, err := protodesc.NewFile(s.descriptor(), protoregistry.GlobalFiles)
-	if err != nil {
-		return nil, err
-	}
-	for _, file := range append(slices.Clip(wellKnownFiles), file) {
-		if err := p.files.RegisterFile(file); err != nil {
-			return nil, err
-		}
-	}
-	p.types = dynamicpb.NewTypes(p.files)
-	return p, nil
-}
-
-// must is for calls that fail only if the test itself is wrong.
-func must[T any](result T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return result
-}
-
-func (p *peer) descriptorOf(t typeRef) protoreflect.MessageDescriptor {
-	return must(p.files.FindDescriptorByName(protoreflect.FullName(p.typeName(t)[1:]))).(protoreflect.MessageDescriptor)
-}
-
-// slot is a field at run time. Its model is nil in map entries and well-known types.
-type slot struct {
-	protoreflect.FieldDescriptor
-	model *field
-}
-
-// slots returns a message's fields and extensions.
-func (p *peer) slots(md protoreflect.MessageDescriptor) []slot {
-	var slots []slot
-	m := p.messageModels[md.FullName()]
-	if m == nil {
-		for i := range md.Fields().Len() {
-			slots = append(slots, slot{md.Fields().Get(i), nil})
-		}
-		return slots
-	}
-	for i := range m.fields {
-		f := &m.fields[i]
-		fd := md.Fields().ByNumber(protoreflect.FieldNumber(f.number))
-		if f.extension {
-			fd = must(p.types.FindExtensionByNumber(md.FullName(), protoreflect.FieldNumber(f.number))).TypeDescriptor()
-		}
-		slots = append(slots, slot{fd, f})
-	}
-	return slots
-}
-
 var editions = map[syntax]descriptorpb.Edition{
-	edition2023: descriptorpb.Edition_EDITION_2023, edition2024: descriptorpb.Edition_EDITION_2024, edition2026: descriptorpb.Edition_EDITION_2026,
+	edition2023: descriptorpb.Edition_EDITION_2023,
+	edition2024: descriptorpb.Edition_EDITION_2024,
+	edition2026: descriptorpb.Edition_EDITION_2026,
 }
 
 // descriptor leaves out rpcs and reservations, which no codec looks at.
 func (s *schema) descriptor() *descriptorpb.FileDescriptorProto {
-	file := &descriptorpb.FileDescriptorProto{Name: new(fileName), Package: &s.pkg, Syntax: new(string(s.syntax)), Dependency: s.imports()}
-	if s.syntax.isEdition() {
-		file.Syntax, file.Edition = new("editions"), new(editions[s.syntax])
+	file := &descriptorpb.FileDescriptorProto{
+		Name:        new(fileName),
+		Package:     &s.pkg,
+		Syntax:      new(string(s.syntax)),
+		Dependency:  s.imports(),
+		MessageType: s.messagesIn(0),
+		EnumType:    s.enumsIn(0),
 	}
-	file.MessageType, file.EnumType = s.typeDescriptors(0)
+	if s.syntax.isEdition() {
+		file.Syntax = new("editions")
+		file.Edition = new(editions[s.syntax])
+	}
 	for _, m := range s.messages {
 		for i := range m.fields {
 			if m.fields[i].extension {
@@ -135,25 +72,30 @@ func (s *schema) descriptor() *descriptorpb.FileDescriptorProto {
 	return file
 }
 
-func (s *schema) typeDescriptors(scope identity) (messages []*descriptorpb.DescriptorProto, enums []*descriptorpb.EnumDescriptorProto) {
+func (s *schema) messagesIn(scope identity) (messages []*descriptorpb.DescriptorProto) {
 	for _, m := range s.messages {
 		if m.parent == scope {
 			messages = append(messages, s.messageDescriptor(m))
 		}
 	}
+	return messages
+}
+
+func (s *schema) enumsIn(scope identity) (enums []*descriptorpb.EnumDescriptorProto) {
 	for _, e := range s.enums {
 		if e.parent == scope {
 			enums = append(enums, s.enumDescriptor(e))
 		}
 	}
-	return messages, enums
+	return enums
 }
 
 func (s *schema) messageDescriptor(m *message) *descriptorpb.DescriptorProto {
-	md := &descriptorpb.DescriptorProto{Name: &m.name}
-	md.NestedType, md.EnumType = s.typeDescriptors(m.id)
+	md := &descriptorpb.DescriptorProto{Name: &m.name, NestedType: s.messagesIn(m.id), EnumType: s.enumsIn(m.id)}
 	if m.lastExtension != 0 {
-		md.ExtensionRange = []*descriptorpb.DescriptorProto_ExtensionRange{{Start: new(int32(firstExtension)), End: new(m.lastExtension + 1)}}
+		md.ExtensionRange = []*descriptorpb.DescriptorProto_ExtensionRange{
+			{Start: new(int32(firstExtension)), End: new(m.lastExtension + 1)},
+		}
 	}
 	join := func(fd *descriptorpb.FieldDescriptorProto, oneof string) {
 		if n := len(md.OneofDecl); n == 0 || md.OneofDecl[n-1].GetName() != oneof {
@@ -174,7 +116,8 @@ func (s *schema) messageDescriptor(m *message) *descriptorpb.DescriptorProto {
 		if f.label == mapped {
 			entry := s.entryDescriptor(&f)
 			md.NestedType = append(md.NestedType, entry)
-			fd.Type, fd.TypeName = descriptorpb.FieldDescriptorProto_TYPE_MESSAGE.Enum(), new(s.typeName(m.ref())+"."+entry.GetName())
+			fd.Type = descriptorpb.FieldDescriptorProto_TYPE_MESSAGE.Enum()
+			fd.TypeName = new(s.typeName(m.ref()) + "." + entry.GetName())
 		}
 		md.Field = append(md.Field, fd)
 	}
@@ -204,19 +147,27 @@ func inPrintOrder(m *message) []field {
 }
 
 func (s *schema) entryDescriptor(f *field) *descriptorpb.DescriptorProto {
-	return &descriptorpb.DescriptorProto{
-		Name: new(camelCase("_"+f.name) + "Entry"), Options: &descriptorpb.MessageOptions{MapEntry: new(true)},
-		Field: []*descriptorpb.FieldDescriptorProto{
-			s.fieldDescriptor(&field{member: member{name: "key", number: 1}, label: optional, typ: typeRef{kind: f.key}, unchecked: f.unchecked}),
-			s.fieldDescriptor(&field{member: member{name: "value", number: 2}, label: optional, typ: f.typ, unchecked: f.unchecked}),
-		},
+	key := field{member: member{name: "key", number: 1}, typ: typeRef{kind: f.key}}
+	value := field{member: member{name: "value", number: 2}, typ: f.typ}
+	entry := &descriptorpb.DescriptorProto{
+		Name:    new(camelCase("_"+f.name) + "Entry"),
+		Options: &descriptorpb.MessageOptions{MapEntry: new(true)},
 	}
+	for _, part := range []field{key, value} {
+		part.label = optional
+		part.unchecked = f.unchecked
+		entry.Field = append(entry.Field, s.fieldDescriptor(&part))
+	}
+	return entry
 }
 
 func (s *schema) fieldDescriptor(f *field) *descriptorpb.FieldDescriptorProto {
 	fd := &descriptorpb.FieldDescriptorProto{
-		Name: &f.name, Number: &f.number, JsonName: new(f.jsonKey()),
-		Label: descriptorpb.FieldDescriptorProto_LABEL_OPTIONAL.Enum(), Type: new(descriptorpb.FieldDescriptorProto_Type(f.typ.kind)),
+		Name:     &f.name,
+		Number:   &f.number,
+		JsonName: new(f.jsonKey()),
+		Label:    descriptorpb.FieldDescriptorProto_LABEL_OPTIONAL.Enum(),
+		Type:     new(descriptorpb.FieldDescriptorProto_Type(f.typ.kind)),
 	}
 	if f.label >= repeated {
 		fd.Label = descriptorpb.FieldDescriptorProto_LABEL_REPEATED.Enum()
@@ -264,7 +215,8 @@ func featureSet(f *field) *descriptorpb.FeatureSet {
 }
 
 func (s *schema) enumDescriptor(e *enum) *descriptorpb.EnumDescriptorProto {
-	ed := &descriptorpb.EnumDescriptorProto{Name: &e.name, Options: &descriptorpb.EnumOptions{AllowAlias: new(e.hasAliases())}}
+	ed := &descriptorpb.EnumDescriptorProto{Name: &e.name}
+	ed.Options = &descriptorpb.EnumOptions{AllowAlias: new(e.hasAliases())}
 	if e.closed && s.syntax.isEdition() {
 		ed.Options.Features = &descriptorpb.FeatureSet{EnumType: descriptorpb.FeatureSet_CLOSED.Enum()}
 	}
@@ -273,7 +225,8 @@ func (s *schema) enumDescriptor(e *enum) *descriptorpb.EnumDescriptorProto {
 			vd := &descriptorpb.EnumValueDescriptorProto{Name: &name, Number: &v.number}
 			if v.jsonName != "" {
 				vd.Options = &descriptorpb.EnumValueOptions{}
-				proto.SetExtension(vd.Options, jsonenumvalueoptionspb.E_Json, jsonenumvalueoptionspb.JsonEnumValueOptions_builder{String: &v.jsonName}.Build())
+				option := jsonenumvalueoptionspb.JsonEnumValueOptions_builder{String: &v.jsonName}.Build()
+				proto.SetExtension(vd.Options, jsonenumvalueoptionspb.E_Json, option)
 			}
 			ed.Value = append(ed.Value, vd)
 		}

@@ -56,7 +56,8 @@ func (s *schema) serves(pkg string, r rpc) (rpc, bool) {
 // failedCall returns an rpc that an old client can no longer call, or "".
 func failedCall(before, after *schema) string {
 	for _, r := range before.rpcs {
-		if other, ok := after.serves(before.pkg, r); !ok || other.clientStreams != r.clientStreams || other.serverStreams != r.serverStreams {
+		other, served := after.serves(before.pkg, r)
+		if !served || other.clientStreams != r.clientStreams || other.serverStreams != r.serverStreams {
 			return r.service + "." + r.name
 		}
 	}
@@ -71,22 +72,26 @@ func (s *schema) hasGroup() bool {
 
 // exchange sends random messages over every channel, and returns the first harm.
 func exchange(d dice, writer, reader *peer, e compat.Encoding) (count int, harm error) {
-	c, j := composer{d, writer, e == compat.Binary}, judge{writer: writer, reader: reader, json: e != compat.Binary}
+	c := composer{dice: d, peer: writer, anyText: e == compat.Binary}
+	j := judge{writer: writer, reader: reader, json: e != compat.Binary}
 	// Told to emit field names, Go gives a group its message's name instead,
 	// which the specification does not allow.
 	mayEmitNames := !writer.hasGroup()
 	for _, ch := range channels(writer, reader) {
 		for range messagesPerChannel {
 			count++
-			sent, got := c.compose(ch.from, messageDepth), dynamicpb.NewMessage(ch.to)
+			sent := c.compose(ch.from, messageDepth)
+			got := dynamicpb.NewMessage(ch.to)
 			var payload []byte
 			if e == compat.Binary {
 				payload = must(proto.MarshalOptions{Deterministic: true}.Marshal(sent.Interface()))
 				harm = proto.UnmarshalOptions{Resolver: reader.types}.Unmarshal(payload, got)
 			} else {
 				j.fieldNames = mayEmitNames && d.oneIn(3)
-				payload = must(protojson.MarshalOptions{Resolver: writer.types, UseProtoNames: j.fieldNames}.Marshal(sent.Interface()))
-				harm = protojson.UnmarshalOptions{Resolver: reader.types, DiscardUnknown: e == compat.JSON}.Unmarshal(payload, got)
+				write := protojson.MarshalOptions{Resolver: writer.types, UseProtoNames: j.fieldNames}
+				read := protojson.UnmarshalOptions{Resolver: reader.types, DiscardUnknown: e == compat.JSON}
+				payload = must(write.Marshal(sent.Interface()))
+				harm = read.Unmarshal(payload, got)
 			}
 			if harm == nil {
 				harm = j.message(sent, got)

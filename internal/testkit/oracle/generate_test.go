@@ -28,12 +28,18 @@ var (
 		protoreflect.Sfixed32Kind, protoreflect.Sfixed64Kind, protoreflect.BoolKind,
 		protoreflect.StringKind, protoreflect.StringKind, protoreflect.StringKind,
 	}
-	scalarKinds = slices.Concat(keyKinds, []protoreflect.Kind{protoreflect.FloatKind, protoreflect.DoubleKind, protoreflect.BytesKind})
+	scalarKinds = slices.Concat(keyKinds, []protoreflect.Kind{
+		protoreflect.FloatKind, protoreflect.DoubleKind, protoreflect.BytesKind,
+	})
 
 	wellKnownMessages = []string{
 		"Any", "Duration", "Empty", "FieldMask", "ListValue", "Struct", "Timestamp", "Value",
-		"BoolValue", "BytesValue", "DoubleValue", "FloatValue", "Int32Value", "Int64Value", "StringValue", "UInt32Value", "UInt64Value",
+		"BoolValue", "BytesValue", "DoubleValue", "FloatValue",
+		"Int32Value", "Int64Value", "StringValue", "UInt32Value", "UInt64Value",
 	}
+
+	// A label that is listed more often is picked more often.
+	labels = []label{implicit, implicit, implicit, optional, optional, optional, required, repeated, repeated, mapped}
 
 	// Few names, so that unrelated messages have some in common.
 	fieldNames = []string{"id", "key", "value", "unit_price", "seconds", "line_note"}
@@ -136,10 +142,13 @@ func (a author) newReservation(d *declaration, stem string) {
 // newField may ask for more than the syntax allows; conform sorts that out.
 func (a author) newField(m *message) *field {
 	f := field{
-		member: member{id: a.newIdentity(), name: a.newFieldName(), number: m.newNumber(), pinned: true},
-		label:  pick(a.dice, implicit, implicit, implicit, optional, optional, optional, required, repeated, repeated, mapped),
-		typ:    a.anyType(), key: pick(a.dice, keyKinds...),
-		expanded: a.oneIn(2), unchecked: a.oneIn(3), delimited: a.oneIn(5),
+		member:    member{id: a.newIdentity(), name: a.newFieldName(), number: m.newNumber(), pinned: true},
+		label:     pick(a.dice, labels...),
+		typ:       a.anyType(),
+		key:       pick(a.dice, keyKinds...),
+		expanded:  a.oneIn(2),
+		unchecked: a.oneIn(3),
+		delimited: a.oneIn(5),
 	}
 	if a.oneIn(3) {
 		f.oneof = pick(a.dice, "choice", "choice", "other_choice")
@@ -163,14 +172,17 @@ func (a author) anyPreset(t typeRef) int {
 
 func (a author) newExtension(m *message) {
 	f := a.newField(m)
-	f.extension, f.number = true, f.number+firstExtension
+	f.extension = true
+	f.number += firstExtension
 }
 
 func (a author) newGroup(m *message) {
 	body := a.newMessage(m.id)
 	a.newField(body)
 	f := a.newField(m)
-	f.name, f.typ, f.delimited = strings.ToLower(body.name), body.ref(), true
+	f.name = strings.ToLower(body.name)
+	f.typ = body.ref()
+	f.delimited = true
 }
 
 func (a author) anyType() typeRef {
@@ -226,14 +238,20 @@ func (a author) newValue(e *enum) *value {
 
 func (a author) anyPayload() typeRef {
 	if a.oneIn(6) {
-		return typeRef{kind: protoreflect.MessageKind, wellKnown: pick(a.dice, "Empty", pick(a.dice, wellKnownMessages...))}
+		other := pick(a.dice, wellKnownMessages...)
+		return typeRef{kind: protoreflect.MessageKind, wellKnown: pick(a.dice, "Empty", other)}
 	}
 	return pick(a.dice, a.messages...).ref()
 }
 
 func (a author) newRPC() {
 	a.rpcs = append(a.rpcs, rpc{
-		service: pick(a.dice, "Shop", "Depot"), name: a.newName("Get"), request: a.anyPayload(), response: a.anyPayload(),
-		clientStreams: a.oneIn(5), serverStreams: a.oneIn(5), idempotency: a.Int32N(3),
+		service:       pick(a.dice, "Shop", "Depot"),
+		name:          a.newName("Get"),
+		request:       a.anyPayload(),
+		response:      a.anyPayload(),
+		clientStreams: a.oneIn(5),
+		serverStreams: a.oneIn(5),
+		idempotency:   a.Int32N(3),
 	})
 }

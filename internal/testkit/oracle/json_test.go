@@ -21,9 +21,11 @@ func hasOwnJSON(md protoreflect.MessageDescriptor) bool {
 }
 
 func (j judge) jsonOf(p *peer, m protoreflect.Message) (tree any) {
-	text, err := protojson.MarshalOptions{Resolver: p.types, AllowPartial: true, UseProtoNames: j.fieldNames}.Marshal(m.Interface())
+	options := protojson.MarshalOptions{Resolver: p.types, AllowPartial: true, UseProtoNames: j.fieldNames}
+	text, err := options.Marshal(m.Interface())
 	decoder := json.NewDecoder(bytes.NewReader(text))
-	if decoder.UseNumber(); err != nil || decoder.Decode(&tree) != nil {
+	decoder.UseNumber()
+	if err != nil || decoder.Decode(&tree) != nil {
 		return fmt.Sprint("no JSON: ", m)
 	}
 	return tree

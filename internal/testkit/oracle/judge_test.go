@@ -25,11 +25,11 @@ type judge struct {
 func (j judge) message(sent, got protoreflect.Message) error {
 	from, to := sent.Descriptor(), got.Descriptor()
 	if from == to {
-		return verdict(proto.Equal(sent.Interface(), got.Interface()), sent, got)
+		return lossUnless(proto.Equal(sent.Interface(), got.Interface()), sent, got)
 	}
 	if j.json && (hasOwnJSON(from) || hasOwnJSON(to)) {
 		was, is := j.jsonOf(j.writer, sent), j.jsonOf(j.reader, got)
-		return verdict(sameJSON(was, is), was, is)
+		return lossUnless(sameJSON(was, is), was, is)
 	}
 	sources := j.sources(from, to)
 	for _, target := range j.reader.slots(to) {
@@ -52,7 +52,7 @@ func arrived(m protoreflect.Message, fd protoreflect.FieldDescriptor) bool {
 	return m.Has(fd) && (!m.Descriptor().IsMapEntry() || !isZero(m.Get(fd)))
 }
 
-func verdict(survived bool, sent, got any) error {
+func lossUnless(survived bool, sent, got any) error {
 	if survived {
 		return nil
 	}
@@ -62,20 +62,25 @@ func verdict(survived bool, sent, got any) error {
 // sources returns the fields that both sides know, by the reader's number.
 func (j judge) sources(from, to protoreflect.MessageDescriptor) map[protoreflect.FieldNumber]slot {
 	sameName := func(a, b slot) bool {
-		return a.Name() == b.Name() && a.IsExtension() == b.IsExtension() && (!a.IsExtension() || a.FullName() == b.FullName())
+		if a.IsExtension() || b.IsExtension() {
+			return a.IsExtension() == b.IsExtension() && a.FullName() == b.FullName()
+		}
+		return a.Name() == b.Name()
 	}
 	sameNumber := func(a, b slot) bool { return a.Number() == b.Number() }
 	sameKey := func(a, b slot) bool { return j.json && a.JSONName() == b.JSONName() }
 
 	// Unrelated messages have no history, so their fields are known by their looks.
 	tests := []func(a, b slot) bool{sameName, sameNumber, sameKey}
-	if was, is := j.writer.messageModels[from.FullName()], j.reader.messageModels[to.FullName()]; was != nil && is != nil && was.lineage == is.lineage {
+	was, is := j.writer.messageModels[from.FullName()], j.reader.messageModels[to.FullName()]
+	if was != nil && is != nil && was.lineage == is.lineage {
 		// A field that has kept only its JSON key is a new one in binary.
 		tests = []func(a, b slot) bool{func(a, b slot) bool {
 			return a.model.id == b.model.id && (j.json || sameName(a, b) || sameNumber(a, b))
 		}}
 	}
-	sources, left := map[protoreflect.FieldNumber]slot{}, j.writer.slots(from)
+	sources := map[protoreflect.FieldNumber]slot{}
+	left := j.writer.slots(from)
 	for _, same := range tests {
 		for _, target := range j.reader.slots(to) {
 			i := slices.IndexFunc(left, func(source slot) bool { return same(source, target) })
@@ -127,18 +132,18 @@ func (j judge) field(sent protoreflect.Message, source slot, got protoreflect.Me
 	}
 	if isSingleScalar(from) && isSingleScalar(to) && len(was) == 0 {
 		if arrived(got, to) {
-			return verdict(false, "nothing", is)
+			return lossUnless(false, "nothing", is)
 		}
 		return j.defaults(from, to)
 	}
 
 	// An enum value that only the writer knows may be dropped, or kept as a number.
-	var skipped []protoreflect.EnumNumber
+	var skipped []enumNumber
 	was = slices.DeleteFunc(was, func(v protoreflect.Value) bool {
 		if enumOf(from) == nil || enumOf(to) == nil {
 			return false
 		}
-		_, shared := j.enumCounterpart(enumOf(from), numberOf(from, v), enumOf(to))
+		_, shared := j.enumCounterpart(enumOf(from), enumOf(to), numberOf(from, v))
 		if !shared {
 			skipped = append(skipped, numberOf(from, v))
 		}
@@ -153,15 +158,19 @@ func (j judge) field(sent protoreflect.Message, source slot, got protoreflect.Me
 	// JSON has one form for a list and a ListValue, and for a map and a Struct.
 	if j.json && (from.IsList() != to.IsList() || from.IsMap() != to.IsMap()) {
 		sentJSON, gotJSON := j.jsonOfField(j.writer, sent, from), j.jsonOfField(j.reader, got, to)
-		return verdict(len(is) > 0 && sameJSON(sentJSON, gotJSON), sentJSON, gotJSON)
+		return lossUnless(len(is) > 0 && sameJSON(sentJSON, gotJSON), sentJSON, gotJSON)
 	}
 	if len(was) != len(is) {
-		return verdict(false, was, is)
+		return lossUnless(false, was, is)
 	}
 	for i, v := range was {
-		err := j.value(from, v, to, is[i])
-		// Maps have no order.
-		if err != nil && (!from.IsMap() && !to.IsMap() || !slices.ContainsFunc(is, func(w protoreflect.Value) bool { return j.value(from, v, to, w) == nil })) {
+		err := j.value(typed{from, v}, typed{to, is[i]})
+		if err == nil {
+			continue
+		}
+		// Maps have no order, so there it may match any element.
+		matches := func(w protoreflect.Value) bool { return j.value(typed{from, v}, typed{to, w}) == nil }
+		if ordered := !from.IsMap() && !to.IsMap(); ordered || !slices.ContainsFunc(is, matches) {
 			return err
 		}
 	}
@@ -171,13 +180,13 @@ func (j judge) field(sent protoreflect.Message, source slot, got protoreflect.Me
 // defaults compares what the two sides take an unset field for.
 func (j judge) defaults(from, to protoreflect.FieldDescriptor) error {
 	if from.Enum() != nil && to.Enum() != nil {
-		if _, shared := j.enumCounterpart(from.Enum(), from.Default().Enum(), to.Enum()); !shared {
+		if _, shared := j.enumCounterpart(from.Enum(), to.Enum(), from.Default().Enum()); !shared {
 			return nil
 		}
 	} else if isZero(from.Default()) && isZero(to.Default()) {
 		return nil // Each type has its own way to say nothing.
 	}
-	return j.value(from, from.Default(), to, to.Default())
+	return j.value(typed{from, from.Default()}, typed{to, to.Default()})
 }
 
 func isZero(v protoreflect.Value) bool {
@@ -196,6 +205,8 @@ func isInvalidText(v protoreflect.Value) bool {
 	return ok && !utf8.ValidString(text)
 }
 
+type enumNumber = protoreflect.EnumNumber
+
 // enumOf and numberOf look through a map entry at its value.
 func enumOf(fd protoreflect.FieldDescriptor) protoreflect.EnumDescriptor {
 	if fd.IsMap() {
@@ -204,7 +215,7 @@ func enumOf(fd protoreflect.FieldDescriptor) protoreflect.EnumDescriptor {
 	return fd.Enum()
 }
 
-func numberOf(fd protoreflect.FieldDescriptor, v protoreflect.Value) protoreflect.EnumNumber {
+func numberOf(fd protoreflect.FieldDescriptor, v protoreflect.Value) enumNumber {
 	if fd.IsMap() {
 		return v.Message().Get(fd.MapValue()).Enum()
 	}
@@ -217,7 +228,7 @@ func isUnlisted(fd protoreflect.FieldDescriptor, v protoreflect.Value) bool {
 
 // enumCounterpart returns the reader's number for a value, if it knows the
 // value. A number that an open enum does not list stands for itself.
-func (j judge) enumCounterpart(from protoreflect.EnumDescriptor, n protoreflect.EnumNumber, to protoreflect.EnumDescriptor) (protoreflect.EnumNumber, bool) {
+func (j judge) enumCounterpart(from, to protoreflect.EnumDescriptor, n enumNumber) (enumNumber, bool) {
 	if from.Values().ByNumber(n) == nil {
 		return n, true
 	}
@@ -227,28 +238,36 @@ func (j judge) enumCounterpart(from protoreflect.EnumDescriptor, n protoreflect.
 	}
 	id := was.values[slices.IndexFunc(was.values, func(v value) bool { return v.number == int32(n) })].id
 	if i := slices.IndexFunc(is.values, func(v value) bool { return v.id == id }); i >= 0 {
-		return protoreflect.EnumNumber(is.values[i].number), true
+		return enumNumber(is.values[i].number), true
 	}
 	return n, false
 }
 
-func (j judge) value(from protoreflect.FieldDescriptor, sent protoreflect.Value, to protoreflect.FieldDescriptor, got protoreflect.Value) error {
+// typed is one element of a field.
+type typed struct {
+	fd    protoreflect.FieldDescriptor
+	value protoreflect.Value
+}
+
+func (j judge) value(written, read typed) error {
+	from, to := written.fd, read.fd
+	sent, got := written.value, read.value
 	switch {
 	case from.Message() != nil && to.Message() != nil:
 		return j.message(sent.Message(), got.Message())
 	case from.Enum() != nil && to.Enum() != nil:
-		want, shared := j.enumCounterpart(from.Enum(), sent.Enum(), to.Enum())
-		return verdict(shared && want == got.Enum(), sent, got)
+		want, shared := j.enumCounterpart(from.Enum(), to.Enum(), sent.Enum())
+		return lossUnless(shared && want == got.Enum(), sent, got)
 	case j.json:
 		was, is := j.jsonOfValue(j.writer, from, sent), j.jsonOfValue(j.reader, to, got)
 		// An enum's parser takes a number as well as a name.
-		return verdict(sameJSON(was, is) || to.Enum() != nil && sameJSON(was, got.Enum()), was, is)
+		return lossUnless(sameJSON(was, is) || to.Enum() != nil && sameJSON(was, got.Enum()), was, is)
 	case from.Message() != nil && to.Kind() == protoreflect.BytesKind:
 		inside := sent.Message().New().Interface()
 		err := proto.UnmarshalOptions{Resolver: j.writer.types}.Unmarshal(got.Bytes(), inside)
-		return verdict(err == nil && proto.Equal(sent.Message().Interface(), inside), sent, got)
+		return lossUnless(err == nil && proto.Equal(sent.Message().Interface(), inside), sent, got)
 	}
-	return verdict(meaning(sent) == meaning(got), sent, got)
+	return lossUnless(meaning(sent) == meaning(got), sent, got)
 }
 
 // meaning spells a scalar without its type.

@@ -43,7 +43,8 @@ func (c composer) compose(md protoreflect.MessageDescriptor, depth int) protoref
 		switch {
 		case s.IsMap():
 			for range 1 + c.IntN(2) {
-				m.Mutable(s.FieldDescriptor).Map().Set(c.element(s.MapKey(), unchecked, depth).MapKey(), c.element(s.MapValue(), unchecked, depth))
+				key := c.element(s.MapKey(), unchecked, depth).MapKey()
+				m.Mutable(s.FieldDescriptor).Map().Set(key, c.element(s.MapValue(), unchecked, depth))
 			}
 		case s.IsList():
 			for range 1 + c.IntN(2) {
@@ -95,7 +96,8 @@ func (c composer) element(fd protoreflect.FieldDescriptor, unchecked bool, depth
 	case protoreflect.Uint64Kind, protoreflect.Fixed64Kind:
 		return protoreflect.ValueOf(pick[uint64](c.dice, 0, 1, 1<<32, math.MaxUint64))
 	case protoreflect.FloatKind:
-		return protoreflect.ValueOf(pick(c.dice, 0, 1, -0.1, math.MaxFloat32, float32(math.Inf(1)), float32(math.NaN())))
+		infinity, nan := float32(math.Inf(1)), float32(math.NaN())
+		return protoreflect.ValueOf(pick(c.dice, 0, 1, -0.1, math.MaxFloat32, infinity, nan))
 	case protoreflect.DoubleKind:
 		return protoreflect.ValueOf(pick(c.dice, 0, 1, -0.123456789012, math.MaxFloat64, math.Inf(-1), math.NaN()))
 	case protoreflect.StringKind:

@@ -133,7 +133,10 @@ type rpc struct {
 
 func (s *schema) clone() *schema {
 	c := *s
-	c.rpcs, c.retiredRPCs, c.messages, c.enums = slices.Clone(s.rpcs), slices.Clone(s.retiredRPCs), nil, nil
+	c.rpcs = slices.Clone(s.rpcs)
+	c.retiredRPCs = slices.Clone(s.retiredRPCs)
+	c.messages = nil
+	c.enums = nil
 	for _, m := range s.messages {
 		c.messages = append(c.messages, m.clone())
 	}
@@ -145,13 +148,17 @@ func (s *schema) clone() *schema {
 
 func (m *message) clone() *message {
 	c := *m
-	c.fields, c.retired, c.reservations = slices.Clone(m.fields), slices.Clone(m.retired), slices.Clone(m.reservations)
+	c.fields = slices.Clone(m.fields)
+	c.retired = slices.Clone(m.retired)
+	c.reservations = slices.Clone(m.reservations)
 	return &c
 }
 
 func (e *enum) clone() *enum {
 	c := *e
-	c.values, c.retired, c.reservations = slices.Clone(e.values), slices.Clone(e.retired), slices.Clone(e.reservations)
+	c.values = slices.Clone(e.values)
+	c.retired = slices.Clone(e.retired)
+	c.reservations = slices.Clone(e.reservations)
 	for i := range c.values {
 		c.values[i].aliases = slices.Clone(c.values[i].aliases)
 	}
@@ -217,7 +224,9 @@ func (f *field) holdsText() bool {
 
 func (f *field) packable() bool {
 	kind := f.typ.kind
-	return f.label == repeated && kind != protoreflect.StringKind && kind != protoreflect.BytesKind && kind != protoreflect.MessageKind
+	lengthPrefixed := kind == protoreflect.StringKind || kind == protoreflect.BytesKind ||
+		kind == protoreflect.MessageKind
+	return f.label == repeated && !lengthPrefixed
 }
 
 func (f *field) jsonKey() string {
@@ -253,82 +262,6 @@ func (s *schema) defaultText(f *field) string {
 	return []string{"0", "1", "7"}[f.preset%3]
 }
 
-// conform drops what the syntax cannot say, as the author of a change would
-// have to. It reports whether the schema is then a legal one.
-func (s *schema) conform() bool {
-	legal := true
-	s.eachType(func(t *typeRef) { legal = legal && (t.id == 0 || s.message(t.id) != nil || s.enum(t.id) != nil) })
-	for _, e := range s.enums {
-		legal = legal && s.conformEnum(e)
-	}
-	for _, m := range s.messages {
-		legal = legal && (s.syntax != proto3 || m.lastExtension == 0)
-		for i := 0; legal && i < len(m.fields); i++ {
-			s.conformField(m, &m.fields[i])
-		}
-		m.gatherOneofs()
-	}
-	return legal && !slices.ContainsFunc(s.messages, func(m *message) bool { return s.requiresForever(m, 0) })
-}
-
-func (s *schema) conformEnum(e *enum) bool {
-	e.closed = s.syntax == proto2 || e.closed && s.syntax != proto3
-	for i := range e.values {
-		if s.syntax != edition2026 {
-			e.values[i].jsonName = ""
-		}
-	}
-	zero := slices.IndexFunc(e.values, func(v value) bool { return v.number == 0 })
-	if !e.closed && zero > 0 {
-		e.values[0], e.values[zero] = e.values[zero], e.values[0]
-	}
-	return zero >= 0 || e.closed && len(e.values) > 0
-}
-
-func (s *schema) conformField(owner *message, f *field) {
-	e, isMessage := s.enum(f.typ.id), f.typ.kind == protoreflect.MessageKind
-	if f.label == mapped && (f.extension || e != nil && e.values[0].number != 0) {
-		f.label = repeated
-	}
-	if f.extension {
-		f.jsonName = ""
-		// protocompile lets an extension inherit implicit presence, then refuses a closed enum for it.
-		s.fileWide.implicit = s.fileWide.implicit && (e == nil || !e.closed)
-	}
-	if f.extension || f.label >= required {
-		f.oneof = ""
-	}
-	if f.label == required && (f.extension || s.syntax == proto3) ||
-		f.label == implicit && (f.extension || s.syntax == proto2 || isMessage || f.oneof != "" || e != nil && e.closed) {
-		f.label = optional
-	}
-	if f.label != optional && f.label != required || s.syntax == proto3 || s.defaultText(f) == "" {
-		f.preset = 0
-	}
-	f.expanded = f.expanded && f.packable()
-	f.unchecked = f.holdsText() && (s.syntax == proto2 || f.unchecked && s.syntax != proto3)
-	f.delimited = f.delimited && isMessage && f.label != mapped && (s.syntax.isEdition() || s.syntax == proto2 && s.isGroup(owner, f))
-}
-
-// gatherOneofs moves the members of each oneof up to its first.
-func (m *message) gatherOneofs() {
-	var gathered []field
-	for i, f := range m.fields {
-		together := func(other field) bool { return other.id == f.id || f.oneof != "" && other.oneof == f.oneof }
-		if slices.IndexFunc(m.fields, together) == i {
-			gathered = append(gathered, slices.DeleteFunc(slices.Clone(m.fields), func(other field) bool { return !together(other) })...)
-		}
-	}
-	m.fields = gathered
-}
-
-// requiresForever finds a cycle of required fields, which no message can satisfy.
-func (s *schema) requiresForever(m *message, depth int) bool {
-	return m != nil && (depth > len(s.messages) || slices.ContainsFunc(m.fields, func(f field) bool {
-		return f.label == required && s.requiresForever(s.message(f.typ.id), depth+1)
-	}))
-}
-
 // settle makes the changes so far part of the past.
 func (s *schema) settle() {
 	age := func(d *declaration) {
@@ -350,3 +283,5 @@ func (s *schema) settle() {
 		}
 	}
 }
+
+func (v value) names() []string { return append([]string{v.name}, v.aliases...) }

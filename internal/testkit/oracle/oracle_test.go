@@ -43,8 +43,10 @@ type change struct {
 
 func newChange(seed uint64) change {
 	c := change{dice: dice{rand.New(rand.NewPCG(seed, 0))}, seed: seed}
-	if c.old = generate(c.dice); c.oneIn(5) {
-		c.ancestor, c.old = c.old, retire(c.dice, c.old)
+	c.old = generate(c.dice)
+	if c.oneIn(5) {
+		c.ancestor = c.old
+		c.old = retire(c.dice, c.ancestor)
 	}
 	c.new = c.old
 	// Mostly one, since a harmful mutation hides a wrong verdict on another.
@@ -58,12 +60,16 @@ func newChange(seed uint64) change {
 
 // String returns the change in the form of the files in testdata/cases.
 func (c change) String() string {
-	archive := &txtar.Archive{Comment: fmt.Appendf(nil, "From -seed %d -changes 1 (%s).\n", c.seed, strings.Join(c.mutations, "; "))}
-	for i, s := range []*schema{c.ancestor, c.old, c.new} {
-		if s != nil {
-			archive.Files = append(archive.Files, txtar.File{Name: []string{"ancestor/", "old/", "new/"}[i] + fileName, Data: []byte(s.text())})
-		}
+	comment := fmt.Sprintf("From -seed %d -changes 1 (%s).\n", c.seed, strings.Join(c.mutations, "; "))
+	archive := &txtar.Archive{Comment: []byte(comment)}
+	add := func(folder string, s *schema) {
+		archive.Files = append(archive.Files, txtar.File{Name: folder + "/" + fileName, Data: []byte(s.text())})
 	}
+	if c.ancestor != nil {
+		add("ancestor", c.ancestor)
+	}
+	add("old", c.old)
+	add("new", c.new)
 	return string(txtar.Format(archive))
 }
 
@@ -107,9 +113,16 @@ func (t *trial) run() {
 	t.checkSafe(result.Findings, compat.OldToNew, oldPeer, newPeer)
 	t.checkSafe(result.Findings, compat.NewToOld, newPeer, oldPeer)
 	t.checkProofs(result, oldPeer, newPeer)
-	if name := failedCall(t.old, t.new); name != "" && !slices.ContainsFunc(result.Findings, func(f *compat.Finding) bool {
+	t.checkCalls(result.Findings)
+}
+
+// checkCalls requires a breaking finding about an rpc that can no longer be called.
+func (t *trial) checkCalls(findings []*compat.Finding) {
+	name := failedCall(t.old, t.new)
+	breaksIt := func(f *compat.Finding) bool {
 		return strings.HasSuffix(string(f.Subject), name) && f.Impact.On(compat.Binary) == compat.Breaking
-	}) {
+	}
+	if name != "" && !slices.ContainsFunc(findings, breaksIt) {
 		t.Errorf("a call of %s fails, and no finding on it is breaking", name)
 	}
 }
@@ -230,7 +243,13 @@ func mustOccur() []string {
 		}
 	}
 	// The Go runtime has no MessageSet, and the others are about imports and history, not bytes.
-	beyond := []compat.Rule{"message-set-changed", "type-origin-changed", "type-turned-external", "memory-dropped", "rpc-unserved"}
+	beyond := []compat.Rule{
+		compat.MessageSetChanged,
+		compat.TypeOriginChanged,
+		compat.TypeTurnedExternal,
+		compat.MemoryDropped,
+		compat.RPCUnserved,
+	}
 	for _, entry := range compat.Catalogue() {
 		if !slices.Contains(beyond, entry.Rule) {
 			list = append(list, "rule "+string(entry.Rule))

@@ -57,6 +57,11 @@ func (f features) framing() string {
 	return "features.message_encoding = " + either(f.delimited, "DELIMITED", "LENGTH_PREFIXED")
 }
 
+// featureOptions spell each feature as an option.
+var featureOptions = []func(features) string{
+	features.presence, features.openness, features.packing, features.checking, features.framing,
+}
+
 func (s *schema) text() string {
 	p := &printer{schema: s}
 	p.line("%s = %q;", either(s.syntax.isEdition(), "edition", "syntax"), s.syntax)
@@ -69,7 +74,7 @@ func (s *schema) text() string {
 	}) {
 		p.line(`import option "google/protobuf/json_options.proto";`)
 	}
-	for _, feature := range []func(features) string{features.presence, features.openness, features.packing, features.checking, features.framing} {
+	for _, feature := range featureOptions {
 		if s.syntax.isEdition() && feature(s.fileWide) != feature(features{}) {
 			p.line("option %s;", feature(s.fileWide))
 		}
@@ -113,7 +118,8 @@ func (p *printer) body(m *message) {
 		if f.oneof != oneof && f.oneof != "" {
 			p.line("oneof %s {", f.oneof)
 		}
-		if oneof = f.oneof; !f.extension {
+		oneof = f.oneof
+		if !f.extension {
 			p.field(f)
 		}
 	}
@@ -206,8 +212,9 @@ func (p *printer) enumBlock(e *enum) {
 		p.line("option allow_alias = true;")
 	}
 	for _, v := range e.values {
+		options := either(v.jsonName != "", fmt.Sprintf(" [(pb.enumvalue.json).string = %q]", v.jsonName), "")
 		for _, name := range v.names() {
-			p.line("%s = %d%s;", name, v.number, either(v.jsonName != "", fmt.Sprintf(" [(pb.enumvalue.json).string = %q]", v.jsonName), ""))
+			p.line("%s = %d%s;", name, v.number, options)
 		}
 	}
 	p.reserved(e.reservations)
@@ -224,9 +231,10 @@ func (p *printer) services() {
 		p.line("service %s {", service)
 		for _, r := range p.rpcs {
 			if r.service == service {
-				p.line("rpc %s(%s%s) returns (%s%s) { option idempotency_level = %s; }", r.name,
-					either(r.clientStreams, "stream ", ""), p.typeName(r.request), either(r.serverStreams, "stream ", ""), p.typeName(r.response),
-					descriptorpb.MethodOptions_IdempotencyLevel(r.idempotency))
+				request := either(r.clientStreams, "stream ", "") + p.typeName(r.request)
+				response := either(r.serverStreams, "stream ", "") + p.typeName(r.response)
+				level := descriptorpb.MethodOptions_IdempotencyLevel(r.idempotency)
+				p.line("rpc %s(%s) returns (%s) { option idempotency_level = %s; }", r.name, request, response, level)
 			}
 		}
 		p.line("}")
