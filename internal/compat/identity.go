@@ -84,7 +84,7 @@ func SpellRPC(r *shape.RPC) Spelling {
 	}
 	stable := fmt.Sprintf("rpc %s(%s) returns (%s)", r.Name.Short(), payload(r.Request), payload(r.Response))
 	if r.Idempotency != shape.IdempotencyUnknown {
-		stable += bracketed(r.Idempotency.String())
+		stable += bracketed(stableIdempotency[r.Idempotency])
 	}
 	return Spelling{Stable: stable, Shown: r.String()}
 }
@@ -101,6 +101,11 @@ func bracketed(options ...string) string {
 var (
 	identityEncodings  = [...]Encoding{Binary, JSON, StrictJSON}
 	identityDirections = [...]Direction{OldToNew, NewToOld, Latent}
+)
+
+var (
+	stableVerdicts    = [...]string{Safe: "safe", Risky: "risky", Breaking: "breaking"}
+	stableIdempotency = [...]string{shape.NoSideEffects: "NO_SIDE_EFFECTS", shape.Idempotent: "IDEMPOTENT"}
 )
 
 const idLength = 8
@@ -153,10 +158,10 @@ func (p *pair) fingerprint() []byte {
 		if f.Impact.On(Binary) == Safe && f.Impact.On(JSON) == Safe {
 			continue
 		}
-		var verdicts [len(identityEncodings)][len(identityDirections)]Verdict
+		var verdicts [len(identityEncodings)][len(identityDirections)]string
 		for i, e := range identityEncodings {
 			for k, d := range identityDirections {
-				verdicts[i][k] = f.Impact[e][d]
+				verdicts[i][k] = stableVerdicts[f.Impact[e][d]]
 			}
 		}
 		text = fmt.Appendf(text, "%s\x00%s\x00%s\x00%v\x00", f.Rule, f.Before.Stable, f.After.Stable, verdicts)

@@ -20,7 +20,8 @@ func (r *Result) Next(accepted []shape.Acceptance) *shape.Contract {
 		for name, was := range rpcs {
 			if r.New.RPCs[name] == nil {
 				retired := *was
-				retired.Request.Message, retired.Response.Message = m.currentName(was.Request.Message), m.currentName(was.Response.Message)
+				retired.Request.Message = m.currentName(was.Request.Message)
+				retired.Response.Message = m.currentName(was.Response.Message)
 				next.RetiredRPCs[name] = &retired
 			}
 		}
@@ -35,7 +36,7 @@ func (r *Result) Next(accepted []shape.Acceptance) *shape.Contract {
 }
 
 // candidates returns, for each type, all that it may have to remember. Where
-// two elements held one number, the one listed first keeps it.
+// two members had one number, the one listed first keeps it.
 func (m *matching) candidates() map[shape.Name]*shape.Memory {
 	memories := map[shape.Name]*shape.Memory{}
 	remember := func(name, pkg shape.Name, message *shape.Message, enum *shape.Enum, earlier *shape.Memory) {
@@ -57,12 +58,15 @@ func (m *matching) candidates() map[shape.Name]*shape.Memory {
 			}
 		}
 		if earlier != nil {
-			memory.Fields, memory.Values = append(memory.Fields, earlier.Fields...), append(memory.Values, earlier.Values...)
+			memory.Fields = append(memory.Fields, earlier.Fields...)
+			memory.Values = append(memory.Values, earlier.Values...)
 		}
 	}
 	inherit := func(wanted relation) {
 		for _, p := range m.pairs {
-			if _, origin := p.origins(); p.relation != wanted || wanted == retargeted && (origin != shape.Own || p.newName == "") {
+			_, origin := p.origins()
+			isOwnType := origin == shape.Own && p.newName != "" // A map's entry has no name.
+			if p.relation != wanted || wanted == retargeted && !isOwnType {
 				continue
 			}
 			if p.oldMessage != nil {
@@ -87,18 +91,19 @@ func (m *matching) candidates() map[shape.Name]*shape.Memory {
 			remember(name, memory.Package, nil, nil, memory)
 		}
 	}
-	// A type that takes another's place on the wire meets that one's old data.
+	// A type that takes another's place on the wire may be given that one's old data.
 	inherit(retargeted)
 	return memories
 }
 
-// settle keeps each candidate for as much as no live element, and no candidate
-// before it, holds.
+// settle keeps each candidate for as much of its number and names as no live
+// member, and no candidate before it, has claimed.
 func (m *matching) settle(name shape.Name, memory *shape.Memory) {
 	byFields, byValues := m.new.LiveClaims(name)
 	var fields []shape.RetiredField
 	for _, f := range memory.Fields {
-		f.Oneof, f.Type.Name = 0, m.currentName(f.Type.Name)
+		f.Oneof = 0
+		f.Type.Name = m.currentName(f.Type.Name)
 		if left, tookAny := byFields.Take(f.Number, f.Spellings(), f.Except); tookAny {
 			f.Except = left
 			fields = append(fields, f)
@@ -111,6 +116,7 @@ func (m *matching) settle(name shape.Name, memory *shape.Memory) {
 			values = append(values, v)
 		}
 	}
-	memory.Fields, memory.Values = fields, values
+	memory.Fields = fields
+	memory.Values = values
 	memory.Sort()
 }

@@ -30,7 +30,8 @@ func (f *Finding) Reach() Reach {
 			}
 			return names
 		}
-		reach.Requests, reach.Responses = keep(reach.Requests, f.flow.inRequests), keep(reach.Responses, f.flow.inResponses)
+		reach.Requests = keep(reach.Requests, f.flow.inRequests)
+		reach.Responses = keep(reach.Responses, f.flow.inResponses)
 		reach.Roots = keep(reach.Roots, f.flow.inMessages)
 	}
 	return reach
@@ -87,7 +88,8 @@ func around(c *shape.Contract, findings []*Finding, isOld bool) *shape.Contract 
 	}
 	for ; len(pending) > 0; pending = pending[1:] {
 		if name := pending[0]; !within[name] {
-			if within[name] = true; c.Messages[name] != nil {
+			within[name] = true
+			if c.Messages[name] != nil {
 				part.Messages[name] = c.Messages[name]
 			}
 			for _, m := range holders[name] {
@@ -118,8 +120,9 @@ func (index reachIndex) of(name shape.Name) (reach Reach) {
 			reach.More = reach.More || len(list) > MaxReach
 			return slices.Clip(list[:min(len(list), MaxReach)])
 		}
-		requests, responses, roots := cut(lists[fromRequest]), cut(lists[fromResponse]), cut(lists[fromRoot])
-		reach.Requests, reach.Responses, reach.Roots = requests, responses, roots
+		reach.Requests = cut(lists[fromRequest])
+		reach.Responses = cut(lists[fromResponse])
+		reach.Roots = cut(lists[fromRoot])
 	}
 	return reach
 }

@@ -23,11 +23,13 @@ func (c *Contract) Reached(starts ...Name) map[Name]bool {
 // Served returns the part of c that some of its rpcs reach, without memory.
 func (c *Contract) Served(keep func(*RPC) bool) *Contract {
 	part := NewContract()
-	part.Partial, part.Services = true, c.Services
+	part.Partial = true
+	part.Services = c.Services
 	var payloads []Name
 	for name, r := range c.RPCs {
 		if keep(r) {
-			part.RPCs[name], payloads = r, append(payloads, r.Request.Message, r.Response.Message)
+			part.RPCs[name] = r
+			payloads = append(payloads, r.Request.Message, r.Response.Message)
 		}
 	}
 	for name := range c.Reached(payloads...) {
