@@ -12,20 +12,30 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/testkit"
 )
 
-// FuzzParse holds any text that the reader accepts to this: it survives a write
-// and a read, and it can be judged, proved and frozen against another. The
-// service does all that with text that a caller wrote.
+// FuzzParse checks that any text that the reader accepts survives a write and a
+// read, and can be judged, proved and frozen against another. The service does
+// all that with text that a caller wrote.
 func FuzzParse(f *testing.F) {
 	sample, err := os.ReadFile(filepath.Join(testkit.Root(), "testdata", "formats", "frozen-1.wire"))
 	if err != nil {
 		f.Fatal(err)
 	}
-	const small = "wirefreeze 1\npackage p\nrpc S.G(M) returns (M)\n#@ 3 1 \"a.proto\"\nmessage M\nfield M 1 a enum E\nfield M 2 m map string M\nenum E\nvalue E 0 Z\n"
+	const small = `wirefreeze 1
+package p
+rpc S.G(M) returns (M)
+#@ 3 1 "a.proto"
+message M
+field M 1 a enum E
+field M 2 m map string M
+enum E
+value E 0 Z
+`
 	f.Add(sample, sample)
 	f.Add([]byte(small), []byte(small))
 	f.Add([]byte(small), sample)
 	f.Fuzz(func(t *testing.T, oldText, newText []byte) {
-		before, after := stable(t, textfile.Decode(oldText)), stable(t, textfile.Decode(newText))
+		before := parseAndRewrite(t, textfile.Decode(oldText))
+		after := parseAndRewrite(t, textfile.Decode(newText))
 		if before == nil || after == nil {
 			return
 		}
@@ -39,8 +49,9 @@ func FuzzParse(f *testing.F) {
 	})
 }
 
-// stable returns nil for text that is refused or has no fact.
-func stable(t *testing.T, text string) *shape.Contract {
+// parseAndRewrite returns the contract in a text, and fails the test unless a
+// write and a read keep it. It returns nil for text that is refused or has no fact.
+func parseAndRewrite(t *testing.T, text string) *shape.Contract {
 	c, err := lockfile.Parse("f", text)
 	if err != nil || len(c.Packages()) == 0 {
 		return nil

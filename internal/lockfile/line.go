@@ -33,6 +33,7 @@ func (l *line) expected(what, found string) {
 	}
 }
 
+// finish returns the line's fault. Words that are left over are one.
 func (l *line) finish() error {
 	if word := l.peek(); word != "" {
 		l.fail("unexpected %.60q", word)
@@ -40,12 +41,20 @@ func (l *line) finish() error {
 	return l.err
 }
 
-// peek returns the next word. A parenthesis is a word, and a word ends after
-// "=", so that an attribute's key and value are read apart.
-func (l *line) peek() string {
+func (l *line) isBlankOrComment() bool {
+	return l.rest == "" || l.rest[0] == '#' || strings.HasPrefix(l.rest, "//")
+}
+
+func (l *line) skipSpaces() {
 	for l.rest != "" && (l.rest[0] == ' ' || l.rest[0] == '\t') {
 		l.rest = l.rest[1:]
 	}
+}
+
+// peek returns the next word. A parenthesis is a word, and a word ends after
+// "=", so that an attribute's key and value are read apart.
+func (l *line) peek() string {
+	l.skipSpaces()
 	for i := range len(l.rest) {
 		switch l.rest[i] {
 		case ' ', '\t', '(', ')':
@@ -65,9 +74,8 @@ func (l *line) word() string {
 
 // take consumes the next word if it is the given one.
 func (l *line) take(word string) bool {
-	for l.rest != "" && (l.rest[0] == ' ' || l.rest[0] == '\t') {
-		l.rest = l.rest[1:]
-	}
+	l.skipSpaces()
+	// Most calls do not match, and the first byte shows that cheaply.
 	if l.rest == "" || l.rest[0] != word[0] || l.peek() != word {
 		return false
 	}
@@ -143,25 +151,36 @@ func (l *line) ref() shape.Name {
 // declared reads the name of something that the package itself declares.
 func (l *line) declared() shape.Name {
 	name := l.ref()
-	if _, ok := name.Within(l.pkg); !ok {
-		l.fail("%s is not in package %s", name, l.pkg)
-	}
+	l.requireInPackage(name)
 	return name
 }
 
+func (l *line) requireInPackage(name shape.Name) {
+	if _, ok := name.Within(l.pkg); !ok {
+		l.fail("%s is not in package %s", name, l.pkg)
+	}
+}
+
+// isDottedName reports whether text is one or more identifiers, joined by dots.
 func isDottedName(text string) bool {
-	start := true
+	const lowerCaseBit = 0x20
+	atStart := true // Of an identifier.
 	for _, c := range []byte(text) {
-		switch {
-		case c == '_' || 'a' <= c|0x20 && c|0x20 <= 'z':
-			start = false
-		case start:
+		switch lower := c | lowerCaseBit; {
+		case c == '_' || 'a' <= lower && lower <= 'z':
+			atStart = false
+		case atStart:
 			return false
 		case c == '.':
-			start = true
+			atStart = true
 		case c < '0' || c > '9':
 			return false
 		}
 	}
-	return !start
+	return !atStart
+}
+
+// isHyphenatedName is isDottedName for names that may also have hyphens.
+func isHyphenatedName(text string) bool {
+	return isDottedName(strings.ReplaceAll(text, "-", "_"))
 }

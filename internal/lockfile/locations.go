@@ -20,53 +20,75 @@ const locationPrefix = "#@ "
 
 // FormatLocated is Format, joined, with the source position of each element.
 func FormatLocated(c *shape.Contract) string {
-	ws := writers{located: true, byPackage: map[shape.Name]*writer{}}
+	f := newFormatter(c)
+	f.located = true
 	for _, name := range slices.Sorted(maps.Keys(c.Services)) {
-		w := ws.of(name.Parent(), name)
+		w := f.writerFor(name.Parent(), name)
 		w.locate(c.Services[name], false, "service", string(name))
 	}
-	return ws.contract(c).Join()
+	return f.texts().Join()
 }
 
+// locate writes a location comment that ends in words, if the text is located
+// and the position is known.
 func (w *writer) locate(pos shape.Pos, editions bool, words ...string) {
 	if !w.located || pos.File == "" {
 		return
 	}
 	w.WriteString(locationPrefix + strconv.Itoa(int(pos.Line)) + " " + strconv.Itoa(int(pos.Column)))
+	// Only messages and enums know that their file has an edition, so a file
+	// may be given a second time to say so.
 	if pos.File != w.file || editions && !w.editions {
-		w.file, w.editions = pos.File, editions
+		w.file = pos.File
+		w.editions = editions
 		w.words(strconv.Quote(pos.File), when(editions, "editions"))
 	}
 	w.words(words...)
 	w.end()
 }
 
-// location is what the comments so far say about the next line.
+// location is what the last location comment said.
 type location struct {
 	pos      shape.Pos
 	editions bool
-	pending  bool
+	// pending is set while the location waits for the fact that it is about.
+	pending bool
 }
 
-// read takes a comment that is not a location for an ordinary one.
-func (at *location) read(comment string, s *section) {
-	rest, ok := strings.CutPrefix(comment, locationPrefix)
-	if !ok || s == nil {
+// applyTo gives a fact the position in the sources that a comment gave for it.
+func (at *location) applyTo(l *line) {
+	if at.pending {
+		l.pos = at.pos
+		l.editions = at.editions
+		at.pending = false
+	}
+}
+
+// readComment notes a location. It skips any other comment, and a malformed location.
+func (r *reader) readComment(comment string) {
+	rest, isLocation := strings.CutPrefix(comment, locationPrefix)
+	if !isLocation || r.current == nil {
 		return
 	}
-	l, next := line{rest: rest}, *at
-	next.pos.Line, next.pos.Column = l.number(), l.number()
+	l := line{rest: rest}
+	next := r.location
+	next.pos.Line = l.number()
+	next.pos.Column = l.number()
 	if l.atQuote() {
-		next.pos.File, next.editions = l.quoted(), l.take("editions")
+		next.pos.File = l.quoted()
+		next.editions = l.take("editions")
 	}
-	var service string
-	if next.pending = !l.take("service"); !next.pending {
-		service = l.word()
+	var service shape.Name
+	isService := l.take("service")
+	if isService {
+		service = shape.Name(l.word())
 	}
 	if l.finish() != nil || next.pos.File == "" || next.pos.Line < 0 || next.pos.Column < 0 {
 		return
 	}
-	if *at = next; service != "" {
-		s.services = append(s.services, member[struct{}]{owner: shape.Name(service), pos: at.pos})
+	next.pending = !isService
+	r.location = next
+	if service != "" {
+		r.current.services[service] = next.pos
 	}
 }

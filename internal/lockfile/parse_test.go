@@ -38,7 +38,8 @@ func TestDamageIsRefusedByLine(t *testing.T) {
 		head + "rpc S.M(O) returns (O":       `f:4: expected ")", but the line ends`,
 		head + head:                          "f:5: package shop is also frozen at f:2",
 
-		head + "field O 1 a string\nfield O 1 b string":         "f:5: two facts for number 1 of shop.O; the other is at f:4",
+		head + "field O 1 a string\nfield O 1 b string": "f:5: two facts for number 1 of shop.O; the other is at f:4",
+
 		head + "field O 1 a string\nfield O 2 a string":         "f:5: two facts for the name a in shop.O",
 		head + "field O 1 a string\nretired O 1 b string":       "f:5: two facts for number 1 of shop.O",
 		head + "field O 1 a string\nreserved O 1":               "f:4: number 1 of shop.O is both in use and reserved",

@@ -26,8 +26,10 @@ func TestMain(m *testing.M) {
 // The names include the format's own words, which must not confuse the reader.
 var (
 	packages  = []shape.Name{"", "a", "a.b", "A"}
-	typeNames = []string{"Order", "Order.Line", "string", "stream", "map", "enum", "optional", "external", "imported", "to"}
-	members   = []string{"id", "unit_price", "repeated", "to", "_", "json", "returns", "X1", "except"}
+	typeNames = []string{
+		"Order", "Order.Line", "string", "stream", "map", "enum", "optional", "external", "imported", "to",
+	}
+	members = []string{"id", "unit_price", "repeated", "to", "_", "json", "returns", "X1", "except"}
 )
 
 type generator struct {
@@ -36,19 +38,31 @@ type generator struct {
 }
 
 func pick[T any](g generator, from ...T) T { return rapid.SampledFrom(from).Draw(g.T, "pick") }
-func (g generator) flip() bool             { return rapid.Bool().Draw(g.T, "flip") }
-func (g generator) text() string           { return string(rapid.SliceOfN(rapid.Byte(), 0, 6).Draw(g.T, "text")) }
+
+func (g generator) flip() bool { return rapid.Bool().Draw(g.T, "flip") }
+
+func (g generator) between(low, high int) int { return rapid.IntRange(low, high).Draw(g.T, "number") }
+
+// text returns a few bytes of any kind.
+func (g generator) text() string { return string(rapid.SliceOfN(rapid.Byte(), 0, 6).Draw(g.T, "text")) }
+
+func (g generator) origin() shape.Origin { return pick(g, shape.Own, shape.Imported) }
 
 func (g generator) names() []string {
-	return rapid.Permutation(members).Draw(g.T, "names")[:rapid.IntRange(1, len(members)).Draw(g.T, "count")]
+	shuffled := rapid.Permutation(members).Draw(g.T, "names")
+	return shuffled[:g.between(1, len(members))]
 }
 
 func (g generator) field(name string, number int32) shape.Field {
 	f := shape.Field{
-		Name: name, JSONName: pick(g, shape.DefaultJSONName(name), g.text()), Number: number,
-		Cardinality: pick(g, shape.Implicit, shape.Optional, shape.Required, shape.Repeated, shape.Map),
-		Type:        shape.Type{Kind: shape.Kind(rapid.IntRange(1, int(shape.ExternalKind)).Draw(g.T, "kind"))},
-		Packed:      g.flip(), Delimited: g.flip(), UncheckedUTF8: g.flip(),
+		Name:          name,
+		JSONName:      pick(g, shape.DefaultJSONName(name), g.text()),
+		Number:        number,
+		Cardinality:   pick(g, shape.Implicit, shape.Optional, shape.Required, shape.Repeated, shape.Map),
+		Type:          shape.Type{Kind: shape.Kind(g.between(1, int(shape.ExternalKind)))},
+		Packed:        g.flip(),
+		Delimited:     g.flip(),
+		UncheckedUTF8: g.flip(),
 	}
 	text := pick(g, "1", "-7", "1e-9", "true", "nan", "-inf", "18446744073709551615")
 	switch f.Type.Kind {
@@ -76,7 +90,8 @@ func (g generator) reserved() shape.Reserved {
 	if g.flip() {
 		return shape.Reserved{}
 	}
-	return shape.NewReserved([]shape.Range{{Low: 50, High: pick[int32](g, 50, 59)}, {Low: 60, High: 61}}, []string{"gone", "?" + g.text()})
+	numbers := []shape.Range{{Low: 50, High: pick[int32](g, 50, 59)}, {Low: 60, High: 61}}
+	return shape.NewReserved(numbers, []string{"gone", "?" + g.text()})
 }
 
 func (g generator) except() shape.Except {
@@ -84,7 +99,7 @@ func (g generator) except() shape.Except {
 }
 
 func (g generator) message(c *shape.Contract, name, pkg shape.Name) {
-	m := &shape.Message{Name: name, Package: pkg, Origin: pick(g, shape.Own, shape.Imported), MessageSet: g.flip(), Reserved: g.reserved()}
+	m := &shape.Message{Name: name, Package: pkg, Origin: g.origin(), MessageSet: g.flip(), Reserved: g.reserved()}
 	memory := &shape.Memory{Package: pkg}
 	for i, member := range g.names() {
 		f := g.field(member, int32(i+1))
@@ -110,10 +125,11 @@ func (g generator) message(c *shape.Contract, name, pkg shape.Name) {
 }
 
 func (g generator) enum(c *shape.Contract, name, pkg shape.Name) {
-	e := &shape.Enum{Name: name, Package: pkg, Origin: pick(g, shape.Own, shape.Imported), Closed: g.flip(), Reserved: g.reserved()}
+	e := &shape.Enum{Name: name, Package: pkg, Origin: g.origin(), Closed: g.flip(), Reserved: g.reserved()}
 	memory := &shape.Memory{Package: pkg}
 	for i, member := range g.names() {
-		v := shape.Value{Number: int32(i - 3), Name: member, JSONName: pick(g, member, g.text()), Aliases: pick(g, nil, []string{member + "a", member + "b"})}
+		v := shape.Value{Number: int32(i - 3), Name: member, JSONName: pick(g, member, g.text())}
+		v.Aliases = pick(g, nil, []string{member + "a", member + "b"})
 		if i > 0 && g.flip() {
 			memory.Values = append(memory.Values, shape.RetiredValue{Value: v, Except: g.except()})
 			c.Retired[name] = memory
@@ -125,28 +141,32 @@ func (g generator) enum(c *shape.Contract, name, pkg shape.Name) {
 }
 
 func drawContract(t *rapid.T) *shape.Contract {
-	g, c := generator{T: t}, shape.NewContract()
+	g := generator{T: t}
+	c := shape.NewContract()
 	home := map[shape.Name]shape.Name{}
-	for range rapid.IntRange(1, 6).Draw(t, "types") {
+	for range g.between(1, 6) {
 		pkg := pick(g, packages...)
 		name := pkg.Append(pick(g, typeNames...))
 		if _, taken := home[name]; taken {
 			continue
 		}
-		if home[name] = pkg; len(g.messages) == 0 || g.flip() {
+		home[name] = pkg
+		if len(g.messages) == 0 || g.flip() {
 			g.messages = append(g.messages, name)
 		} else {
 			g.enums = append(g.enums, name)
 		}
 	}
-	g.messages, g.enums = slices.Clip(g.messages), slices.Clip(g.enums)
+	// Appending to these lists must copy them.
+	g.messages = slices.Clip(g.messages)
+	g.enums = slices.Clip(g.enums)
 	for _, name := range g.messages {
 		g.message(c, name, home[name])
 	}
 	for _, name := range g.enums {
 		g.enum(c, name, home[name])
 	}
-	for i := range rapid.IntRange(0, 4).Draw(t, "rpcs") {
+	for i := range g.between(0, 4) {
 		r := &shape.RPC{
 			Name:        pick(g, packages...).Append("Shop.M" + strconv.Itoa(i)),
 			Request:     shape.Payload{Message: pick(g, g.messages...), Stream: g.flip()},
@@ -157,7 +177,13 @@ func drawContract(t *rapid.T) *shape.Contract {
 	}
 	if g.flip() {
 		c.Accepted = []shape.Acceptance{{
-			ID: "7f3a9c21", Rule: "field-removed", Package: pick(g, packages...), Subject: g.messages[0], Reason: g.text(), Before: g.text(), After: g.text(),
+			ID:      "7f3a9c21",
+			Rule:    "field-removed",
+			Package: pick(g, packages...),
+			Subject: g.messages[0],
+			Reason:  g.text(),
+			Before:  g.text(),
+			After:   g.text(),
 		}}
 	}
 	return c
@@ -194,7 +220,8 @@ func TestFrozenTextSurvivesWriteAndRead(t *testing.T) {
 		if again := lockfile.Format(read).Join(); again != text {
 			t.Fatalf("wrote\n%s\nand after reading that\n%s", text, again)
 		}
-		if clearPositions(reflect.ValueOf(read)); !reflect.DeepEqual(written, read) {
+		clearPositions(reflect.ValueOf(read))
+		if !reflect.DeepEqual(written, read) {
 			t.Fatalf("the contract read back differs from the one that gave\n%s", text)
 		}
 	})
