@@ -45,6 +45,8 @@ type reader struct {
 	// wantPackage is set between a version line and its package line.
 	wantPackage bool
 	location    location
+	// limiter is nil for trusted text.
+	limiter *limiter
 }
 
 func (r *reader) read(file, text string) ([]*section, error) {
@@ -52,6 +54,11 @@ func (r *reader) read(file, text string) ([]*section, error) {
 	for raw := range strings.Lines(text) {
 		pos.Line++
 		l := line{rest: strings.TrimSpace(raw), pos: pos}
+		if r.limiter != nil {
+			if err := r.limiter.check(l); err != nil {
+				return nil, err
+			}
+		}
 		if l.isBlankOrComment() {
 			r.readComment(l.rest)
 			continue
