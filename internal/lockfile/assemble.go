@@ -64,6 +64,9 @@ func (s *section) declareIn(c *shape.Contract) error {
 			c.Enums[name] = s.enums[name]
 		}
 	}
+	for family, byPackage := range s.families {
+		c.Families.Record(family, s.pkg, byPackage[s.pkg]...)
+	}
 	maps.Copy(c.Services, s.services)
 	c.Accepted = append(c.Accepted, s.accepted...)
 	return nil

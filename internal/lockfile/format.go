@@ -27,8 +27,8 @@ func (t Texts) Join() string {
 	return strings.Join(parts, "\n")
 }
 
-// Format returns the frozen text of every package that has a fact. Equal
-// contracts give equal bytes.
+// Format returns the frozen text of each of c.Packages(). Equal contracts give
+// equal bytes.
 func Format(c *shape.Contract) Texts { return newFormatter(c).texts() }
 
 // formatter puts the facts of a contract in order, and hands each to the writer
@@ -36,17 +36,19 @@ func Format(c *shape.Contract) Texts { return newFormatter(c).texts() }
 type formatter struct {
 	contract *shape.Contract
 	writers  map[shape.Name]*writer
+	families familyLines
 	// located is set for FormatLocated.
 	located bool
 }
 
 func newFormatter(c *shape.Contract) *formatter {
-	return &formatter{contract: c, writers: map[shape.Name]*writer{}}
+	return &formatter{contract: c, writers: map[shape.Name]*writer{}, families: planFamilies(c)}
 }
 
 func (f *formatter) texts() Texts {
 	f.rpcs()
 	f.types()
+	f.remainingFacts()
 	f.acceptances()
 
 	texts := make(Texts, len(f.writers))
@@ -66,6 +68,9 @@ func (f *formatter) writerFor(pkg, block shape.Name) *writer {
 		f.writers[pkg] = w
 		w.line("wirefreeze", strconv.Itoa(Version))
 		w.line("package", string(pkg))
+		for _, family := range f.families.recorded[pkg] {
+			w.line("records", string(family))
+		}
 	}
 	if w.block != block {
 		w.block = block
@@ -91,7 +96,9 @@ func (f *formatter) rpcs() {
 
 func (f *formatter) rpc(keyword string, r *shape.RPC) {
 	w := f.writerFor(r.Package(), r.Service())
+	f.factsAt(w, r.Service())
 	w.rpc(keyword, r)
+	f.factsAt(w, r.Name)
 }
 
 // types writes a block for each message and enum, be it live or only in memory.
@@ -108,6 +115,7 @@ func (f *formatter) types() {
 		if e := c.Enums[name]; e != nil {
 			w := f.writerFor(e.Package, name)
 			w.enum(e)
+			f.factsAt(w, name)
 		}
 		if memory := c.Retired[name]; memory != nil {
 			f.memory(name, memory)
@@ -120,6 +128,7 @@ func (f *formatter) message(m *shape.Message) {
 	if m.Origin != shape.External {
 		w := f.writerFor(m.Package, m.Name)
 		w.message(m)
+		f.factsAt(w, m.Name)
 	}
 	for i := range m.Fields {
 		if field := &m.Fields[i]; field.IsExtension() {

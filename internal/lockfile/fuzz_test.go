@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
+	"github.com/wirefreeze/wirefreeze/internal/gate"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/plumbing/textfile"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
@@ -33,11 +34,15 @@ value E 0 Z
 	f.Add(sample, sample)
 	f.Add([]byte(small), []byte(small))
 	f.Add([]byte(small), sample)
+	f.Add([]byte(withFamilies), []byte(small))
 	f.Fuzz(func(t *testing.T, oldText, newText []byte) {
 		before := parseAndRewrite(t, textfile.Decode(oldText))
 		after := parseAndRewrite(t, textfile.Decode(newText))
 		if before == nil || after == nil {
 			return
+		}
+		if gate.RequireKnownFamilies(before) != nil || gate.RequireKnownFamilies(after) != nil {
+			return // The service refuses these too.
 		}
 		result := testkit.Compare(t, before, after)
 		testkit.Report(t, result, compat.AllEncodings(), 10)

@@ -38,6 +38,16 @@ func TestDamageIsRefusedByLine(t *testing.T) {
 		head + "rpc S.M(O) returns (O":       `f:4: expected ")", but the line ends`,
 		head + head:                          "f:5: package shop is also frozen at f:2",
 
+		head + "records":                   "f:4: expected a family's name, but the line ends",
+		head + "records a/b":               `f:4: expected a family's name, found "a/b"`,
+		head + "records a b":               `f:4: unexpected "b"`,
+		head + `fact a O "x"`:              `f:4: no line above says "records a"`,
+		head + "records b\nfact a O \"x\"": `f:5: no line above says "records a"`,
+		head + "records a\nfact a \"x\"":   "f:5: expected a name",
+		head + "records a\nfact a O x":     "f:5: expected text in double quotes",
+
+		head + "records a\nwirefreeze 1\npackage b\nfact a O \"x\"": `f:7: no line above says "records a"`,
+
 		head + "field O 1 a string\nfield O 1 b string": "f:5: two facts for number 1 of shop.O; the other is at f:4",
 
 		head + "field O 1 a string\nfield O 2 a string":         "f:5: two facts for the name a in shop.O",

@@ -3,6 +3,7 @@ package lockfile_test
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"reflect"
 	"slices"
@@ -140,6 +141,22 @@ func (g generator) enum(c *shape.Contract, name, pkg shape.Name) {
 	c.Enums[name] = e
 }
 
+func (g generator) families(c *shape.Contract) {
+	present := slices.Sorted(maps.Keys(c.Packages()))
+	subjects := slices.Concat(packages, g.messages, g.enums, slices.Sorted(maps.Keys(c.RPCs)))
+	for range g.between(0, 4) {
+		family := pick[shape.Family](g, "colours", "made-up", "fact")
+		pkg := pick(g, present...)
+		c.Families.Record(family, pkg)
+		for range g.between(0, 3) {
+			subject := pick(g, subjects...)
+			subject = pick(g, subject, subject.Parent(), subject.Append(pick(g, members...)))
+			c.Families.Record(family, pkg, shape.Fact{Subject: subject, Text: g.text()})
+		}
+	}
+	c.Families.Sort()
+}
+
 func drawContract(t *rapid.T) *shape.Contract {
 	g := generator{T: t}
 	c := shape.NewContract()
@@ -186,6 +203,7 @@ func drawContract(t *rapid.T) *shape.Contract {
 			After:   g.text(),
 		}}
 	}
+	g.families(c)
 	return c
 }
 
@@ -212,7 +230,12 @@ func clearPositions(v reflect.Value) {
 func TestFrozenTextSurvivesWriteAndRead(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		written := drawContract(t)
-		text := lockfile.Format(written).Join()
+		texts := lockfile.Format(written)
+		got := slices.Sorted(maps.Keys(texts))
+		if want := slices.Sorted(maps.Keys(written.Packages())); !slices.Equal(got, want) {
+			t.Fatalf("wrote the packages %q of a contract that has %q", got, want)
+		}
+		text := texts.Join()
 		read, err := lockfile.Parse("all.wire", text)
 		if err != nil {
 			t.Fatalf("%v\n%s", err, text)

@@ -19,6 +19,7 @@ type section struct {
 	retiredValues []member[shape.RetiredValue]
 	accepted      []shape.Acceptance
 	services      map[shape.Name]shape.Pos
+	families      shape.Families
 
 	// A message's fields come in a row. They gather in openFields, so that the
 	// message is looked up once and its list is allocated once, at its size.
@@ -48,6 +49,7 @@ func newSection(pkg shape.Name, pos shape.Pos) *section {
 		messages: map[shape.Name]*shape.Message{},
 		enums:    map[shape.Name]*shape.Enum{},
 		services: map[shape.Name]shape.Pos{},
+		families: shape.Families{},
 	}
 }
 
@@ -79,6 +81,10 @@ func (s *section) add(keyword string, l *line) {
 		s.addRetiredField(l)
 	case "retired-value":
 		s.addRetiredValue(l)
+	case "records":
+		s.addRecords(l)
+	case "fact":
+		s.addFamilyFact(l)
 	case "accepted":
 		s.accepted = append(s.accepted, l.acceptance())
 	default:
@@ -210,7 +216,7 @@ func (s *section) addRetiredValue(l *line) {
 	s.retiredValues = append(s.retiredValues, member[shape.RetiredValue]{owner, v})
 }
 
-// complete puts the section's types in canonical form.
+// complete puts the section's facts in canonical form.
 func (s *section) complete() error {
 	s.closeMessage()
 	s.openFields = nil
@@ -226,6 +232,7 @@ func (s *section) complete() error {
 		e.Reserved = shape.NewReserved(e.Reserved.Numbers, e.Reserved.Names)
 		e.SortValues()
 	}
+	s.families.Sort()
 	return nil
 }
 
