@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/wirefreeze/wirefreeze/internal/shape"
@@ -41,15 +42,17 @@ func (a *absentTypes) add(name shape.Name, imported string, pos shape.Pos) {
 
 func (a *absentTypes) err(units []*unit) error {
 	const shown = 20
-	first, others := a.errs[0], a.errs[1:]
+	first := a.errs[0]
+	others := a.errs[1:]
 	for _, other := range others[:min(shown, len(others))] {
 		first.Notes = append(first.Notes, other.Error())
 	}
 	if more := len(others) - shown; more > 0 {
 		first.Notes = append(first.Notes, fmt.Sprintf("and types from %d more absent imports", more))
 	}
-	first.Notes = append(first.Notes, "add -I DIR with the folder that holds the imported files, or freeze their types by name alone: --external '"+
-		strings.Join(a.patterns(units), "' --external '")+"'")
+	const remedy = "add -I DIR with the folder that holds the imported files, or freeze their types by name alone:"
+	flags := "--external '" + strings.Join(a.patterns(units), "' --external '") + "'"
+	first.Notes = append(first.Notes, remedy+" "+flags)
 	return absentImportError{first}
 }
 
@@ -61,9 +64,9 @@ func (l *linker) resolveAbsent(u *unit, from, name shape.Name, pos shape.Pos) sh
 		l.unknownType(u, name, names, pos)
 		return shape.Type{}
 	}
-	likely, imported, evident := likelySource(names, absent)
-	if evident {
-		names = slices.Insert(names, 0, likely)
+	likely := likelySource(names, absent)
+	if likely.evident {
+		names = slices.Insert(names, 0, likely.name)
 	}
 	if i := slices.IndexFunc(names, l.external.Match); i >= 0 {
 		if shape.IsWellKnown(names[i]) {
@@ -71,11 +74,11 @@ func (l *linker) resolveAbsent(u *unit, from, name shape.Name, pos shape.Pos) sh
 		}
 		return shape.Type{Kind: shape.ExternalKind, Name: names[i]}
 	}
-	if !evident && !strings.Contains(string(name), ".") && !mayDeclarePlainNames(u, absent) {
+	if !likely.evident && !strings.Contains(string(name), ".") && !mayDeclarePlainNames(u, absent) {
 		l.unknownType(u, name, names, pos)
 		return shape.Type{}
 	}
-	l.absent.add(likely, imported, pos)
+	l.absent.add(likely.name, likely.importPath, pos)
 	return shape.Type{}
 }
 
@@ -90,54 +93,70 @@ func mayDeclarePlainNames(u *unit, absent []Import) bool {
 	})
 }
 
+// unknownType reports a name that did not resolve, with the likeliest cause.
+// names are the full names that it could stand for.
 func (l *linker) unknownType(u *unit, name shape.Name, names []shape.Name, pos shape.Pos) {
 	for _, candidate := range slices.Backward(names) {
-		switch s := l.table[candidate]; {
-		case s == nil || !s.isType():
-		case l.view(u).units[s.unit]:
-			l.fail(pos, "unknown type %s: a nearer scope hides %s, so write it with a leading dot", name, candidate)
-			return
-		default:
-			l.fail(pos, "unknown type %s: %s declares it, but this file does not import that one", name, s.unit.Path)
-			return
+		s := l.table[candidate]
+		if s == nil || !s.isType() {
+			continue
 		}
+		if l.view(u).units[s.unit] {
+			l.fail(pos, "unknown type %s: a nearer scope hides %s, so write it with a leading dot", name, candidate)
+		} else {
+			l.fail(pos, "unknown type %s: %s declares it, but this file does not import that one", name, s.unit.Path)
+		}
+		return
 	}
 	var absent []string
 	for _, imported := range l.view(u).absent {
-		absent = append(absent, fmt.Sprintf("%q", imported.Path))
+		absent = append(absent, strconv.Quote(imported.Path))
 	}
 	if absent == nil {
 		l.fail(pos, "unknown type %s", name)
-	} else {
-		l.errs = append(l.errs, absentImportError{shape.Errorf(pos, "unknown type %s; if it comes from %s, which was not found, add -I DIR or --external '%s'",
-			name, strings.Join(absent, " or "), name)})
+		return
 	}
+	const format = "unknown type %s; if it comes from %s, which was not found, add -I DIR or --external '%s'"
+	err := shape.Errorf(pos, format, name, strings.Join(absent, " or "), name)
+	l.errs = append(l.errs, absentImportError{err})
+}
+
+// guess is what an unresolved name may stand for, and where it may come from.
+type guess struct {
+	name       shape.Name
+	importPath string
+	// evident is set if the import's folder spells the name's package.
+	evident bool
 }
 
 // likelySource guesses a type's full name and file from the convention that
-// folders mirror packages and files are named after their types. The guess is
-// evident if an import's folder spells the name's package.
-func likelySource(names []shape.Name, absent []Import) (likely shape.Name, imported string, evident bool) {
-	best := -1
+// folders mirror packages and files are named after their types. names are the
+// full names that it could have; the first is the name as written.
+func likelySource(names []shape.Name, absent []Import) guess {
+	written := strings.ToLower(string(names[0]))
+	var best guess
+	bestScore := -1
 	for _, name := range names {
-		written := strings.ToLower(string(names[0]))
-		for _, candidate := range absent {
-			score := 0
-			folder := shape.Name(strings.ReplaceAll(path.Dir(candidate.Path), "/", "."))
+		for _, imported := range absent {
+			folder := shape.Name(strings.ReplaceAll(path.Dir(imported.Path), "/", "."))
 			rest, inFolder := name.Within(folder)
-			if inFolder = inFolder && len(rest) <= len(names[0]); inFolder {
+			evident := inFolder && len(rest) <= len(names[0])
+			// A longer folder always wins. The file's name only breaks a tie.
+			score := 0
+			if evident {
 				score = 2 * len(folder)
 			}
-			stem := strings.ReplaceAll(strings.TrimSuffix(path.Base(candidate.Path), ".proto"), "_", "")
-			if strings.Contains(written, stem) {
+			stem := strings.TrimSuffix(path.Base(imported.Path), ".proto")
+			if strings.Contains(written, strings.ReplaceAll(stem, "_", "")) {
 				score++
 			}
-			if score > best {
-				best, likely, imported, evident = score, name, candidate.Path, inFolder
+			if score > bestScore {
+				bestScore = score
+				best = guess{name: name, importPath: imported.Path, evident: evident}
 			}
 		}
 	}
-	return likely, imported, evident
+	return best
 }
 
 // patterns finds for each name the widest pattern that covers no package at hand.

@@ -57,10 +57,11 @@ import (
 // builtIn returns the file that stands in for an absent import of one of
 // Google's common files, or fs.ErrNotExist.
 func builtIn(path string) (*File, error) {
-	if fd, err := protoregistry.GlobalFiles.FindFileByPath(path); err == nil && IsCommon(path) {
-		return Descriptor(protodesc.ToFileDescriptorProto(fd))
+	fd, err := protoregistry.GlobalFiles.FindFileByPath(path)
+	if err != nil || !IsCommon(path) {
+		return nil, fs.ErrNotExist
 	}
-	return nil, fs.ErrNotExist
+	return Descriptor(protodesc.ToFileDescriptorProto(fd))
 }
 
 // IsCommon reports whether an import path lies among Google's common files.
@@ -70,6 +71,7 @@ func IsCommon(path string) bool {
 	})
 }
 
+// isProtobufsOwn reports whether an import path names a file that comes with protobuf.
 func isProtobufsOwn(path string) bool {
 	if !strings.HasPrefix(path, "google/protobuf/") {
 		return false

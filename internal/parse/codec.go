@@ -17,9 +17,11 @@ func (f *File) Encode() []byte {
 	return c.out
 }
 
-// Decode is the reverse of Encode. The file's strings are parts of data.
+// Decode is the reverse of Encode, and reports whether data was well formed. The
+// file's strings are parts of data.
 func Decode(path, data string) (*File, bool) {
-	c, f := &codec{reading: true, in: data, path: path}, &File{Path: path}
+	c := &codec{reading: true, in: data, path: path}
+	f := &File{Path: path}
 	c.file(f)
 	return f, !c.failed && c.in == ""
 }
@@ -27,11 +29,21 @@ func Decode(path, data string) (*File, bool) {
 // codec goes through a File once for both directions, so that they cannot
 // disagree. When writing, it changes nothing.
 type codec struct {
-	reading, failed bool
-	in, path        string
-	out             []byte
+	reading bool
+	// out is what has been written.
+	out []byte
+	// in is what is left to read, and path goes into each position that is read.
+	in, path string
+	failed   bool
 }
 
+// fail ends the reading: every later value is zero.
+func (c *codec) fail() {
+	c.failed = true
+	c.in = ""
+}
+
+// unsigned writes n as a varint and returns it, or reads one and returns that.
 func (c *codec) unsigned(n uint32) uint32 {
 	if !c.reading {
 		c.out = binary.AppendUvarint(c.out, uint64(n))
@@ -39,39 +51,47 @@ func (c *codec) unsigned(n uint32) uint32 {
 	}
 	n = 0
 	for i := 0; i < len(c.in) && i < binary.MaxVarintLen32; i++ {
-		if n |= uint32(c.in[i]&0x7f) << (7 * i); c.in[i] < 0x80 {
+		n |= uint32(c.in[i]&0x7f) << (7 * i)
+		if c.in[i] < 0x80 {
 			c.in = c.in[i+1:]
 			return n
 		}
 	}
-	c.failed, c.in = true, ""
+	c.fail()
 	return 0
 }
 
-// length refuses one that the rest of the input cannot hold.
+// length is unsigned for a length. It refuses one that the rest of the input
+// cannot hold.
 func (c *codec) length(n int) int {
-	if n = int(c.unsigned(uint32(n))); c.reading && (n > len(c.in) || n < 0) {
-		c.failed, c.in, n = true, "", 0
+	n = int(c.unsigned(uint32(n)))
+	if c.reading && (n > len(c.in) || n < 0) {
+		c.fail()
+		return 0
 	}
 	return n
 }
 
 func codeNumber[T ~int32 | ~uint8](c *codec, n *T) {
-	if value := c.unsigned(uint32(*n)); c.reading {
+	value := c.unsigned(uint32(*n))
+	if c.reading {
 		*n = T(value)
 	}
 }
 
 func codeText[T ~string](c *codec, text *T) {
-	if n := c.length(len(*text)); c.reading {
-		*text, c.in = T(c.in[:n]), c.in[n:]
+	n := c.length(len(*text))
+	if c.reading {
+		*text = T(c.in[:n])
+		c.in = c.in[n:]
 	} else {
 		c.out = append(c.out, *text...)
 	}
 }
 
 func codeList[S ~[]T, T any](c *codec, list *S, each func(*codec, *T)) {
-	if n := c.length(len(*list)); c.reading && n > 0 {
+	n := c.length(len(*list))
+	if c.reading && n > 0 {
 		*list = make(S, n)
 	}
 	for i := range *list {
@@ -86,7 +106,8 @@ func (c *codec) flags(flags ...*bool) {
 			bits |= 1 << i
 		}
 	}
-	if bits = c.unsigned(bits); c.reading {
+	bits = c.unsigned(bits)
+	if c.reading {
 		for i, flag := range flags {
 			*flag = bits&(1<<i) != 0
 		}

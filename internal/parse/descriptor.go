@@ -15,36 +15,26 @@ import (
 // Descriptor reduces one compiled file. Its options must have been unmarshalled
 // with the global registry, so that known extensions are not left as bytes.
 func Descriptor(fd *descriptorpb.FileDescriptorProto) (*File, error) {
-	r := &descriptorReader{file: &File{Path: fd.GetName(), Package: shape.Name(fd.GetPackage())}}
-	r.pos.File = fd.GetName()
-	syntax := fd.GetSyntax()
-	switch syntax {
-	case "":
-		syntax = "proto2"
-	case "editions":
-		syntax = strings.TrimPrefix(fd.GetEdition().String(), "EDITION_")
+	r := &descriptorReader{
+		file: &File{Path: fd.GetName(), Package: shape.Name(fd.GetPackage())},
+		pos:  shape.Pos{File: fd.GetName()},
 	}
+	syntax := syntaxOf(fd)
 	edition, known := editions[syntax]
 	if !known {
-		return nil, shape.Errorf(r.pos, "syntax or edition %q is newer than wirefreeze reads: upgrade wirefreeze", syntax)
-	}
-	if fd.GetPackage() != "" && !protoreflect.FullName(fd.GetPackage()).IsValid() {
-		r.fail("%q is not a valid package name", fd.GetPackage())
+		const format = "syntax or edition %q is newer than wirefreeze reads: upgrade wirefreeze"
+		return nil, shape.Errorf(r.pos, format, syntax)
 	}
 	if len(fd.GetPackage()) > shape.MaxNameLength {
 		return nil, shape.Errorf(r.pos, "%v", shape.ErrLongName)
 	}
-	r.editions = edition >= descriptorpb.Edition_EDITION_2023
-	for _, path := range fd.GetDependency() {
-		r.file.Imports = append(r.file.Imports, Import{Path: path, Pos: r.pos})
+	if fd.GetPackage() != "" && !protoreflect.FullName(fd.GetPackage()).IsValid() {
+		r.fail("%q is not a valid package name", fd.GetPackage())
 	}
-	for _, index := range fd.GetPublicDependency() {
-		if index >= 0 && int(index) < len(r.file.Imports) {
-			r.file.Imports[index].Public = true
-		}
-	}
+	r.editions = isEdition(edition)
+	r.readImports(fd)
 	root := scope{r.file.Package, defaultFeatures(edition).with(fd.GetOptions().GetFeatures())}
-	r.readMembers(root, fd.GetMessageType(), fd.GetEnumType(), fd.GetExtension())
+	r.readMembers(root, fd.GetMessageType(), fd)
 	for _, service := range fd.GetService() {
 		r.readService(service)
 	}
@@ -57,6 +47,18 @@ func Descriptor(fd *descriptorpb.FileDescriptorProto) (*File, error) {
 	return r.file, nil
 }
 
+// syntaxOf spells a file's syntax or edition as its source would.
+func syntaxOf(fd *descriptorpb.FileDescriptorProto) string {
+	switch fd.GetSyntax() {
+	case "":
+		return "proto2"
+	case "editions":
+		return strings.TrimPrefix(fd.GetEdition().String(), "EDITION_")
+	}
+	return fd.GetSyntax()
+}
+
+// descriptorReader walks a descriptor, and keeps the first fault.
 type descriptorReader struct {
 	file     *File
 	pos      shape.Pos
@@ -102,32 +104,53 @@ func (r *descriptorReader) span(low, high int32) shape.Range {
 	return shape.Range{Low: low, High: high}
 }
 
-func (r *descriptorReader) readMembers(in scope, messages []*descriptorpb.DescriptorProto, enums []*descriptorpb.EnumDescriptorProto, extensions []*descriptorpb.FieldDescriptorProto) {
+func (r *descriptorReader) readImports(fd *descriptorpb.FileDescriptorProto) {
+	for _, path := range fd.GetDependency() {
+		r.file.Imports = append(r.file.Imports, Import{Path: path, Pos: r.pos})
+	}
+	for _, index := range fd.GetPublicDependency() {
+		if index >= 0 && int(index) < len(r.file.Imports) {
+			r.file.Imports[index].Public = true
+		}
+	}
+}
+
+// container is a file or a message. The two name their lists of messages differently.
+type container interface {
+	GetEnumType() []*descriptorpb.EnumDescriptorProto
+	GetExtension() []*descriptorpb.FieldDescriptorProto
+}
+
+func (r *descriptorReader) readMembers(in scope, messages []*descriptorpb.DescriptorProto, outer container) {
 	for _, md := range messages {
 		if !md.GetOptions().GetMapEntry() {
 			r.readMessage(in, md)
 		}
 	}
-	for _, ed := range enums {
+	for _, ed := range outer.GetEnumType() {
 		r.readEnum(in, ed)
 	}
-	for _, fd := range extensions {
-		r.file.Extensions = append(r.file.Extensions, Extension{r.ref(fd.GetExtendee()), r.readField(in, fd, nil)})
+	for _, fd := range outer.GetExtension() {
+		x := Extension{Extendee: r.ref(fd.GetExtendee()), Field: r.readField(in, fd, nil)}
+		r.file.Extensions = append(r.file.Extensions, x)
 	}
 }
 
 func (r *descriptorReader) readMessage(outer scope, md *descriptorpb.DescriptorProto) {
 	m := &shape.Message{
-		Name: r.declare(outer.name, md.GetName()), Package: r.file.Package,
-		MessageSet: md.GetOptions().GetMessageSetWireFormat(), Pos: r.pos, Editions: r.editions,
+		Name:       r.declare(outer.name, md.GetName()),
+		Package:    r.file.Package,
+		MessageSet: md.GetOptions().GetMessageSetWireFormat(),
+		Pos:        r.pos,
+		Editions:   r.editions,
 	}
 	r.file.Messages = append(r.file.Messages, m)
 	in := scope{m.Name, outer.features.with(md.GetOptions().GetFeatures())}
 
-	entries := map[string]*descriptorpb.DescriptorProto{}
+	entries := map[string]*mapEntry{}
 	for _, nested := range md.GetNestedType() {
-		if nested.GetOptions().GetMapEntry() && len(nested.GetField()) == 2 {
-			entries["."+string(m.Name.Append(nested.GetName()))] = nested
+		if fields := nested.GetField(); nested.GetOptions().GetMapEntry() && len(fields) == 2 {
+			entries["."+string(m.Name.Append(nested.GetName()))] = &mapEntry{fields[0], fields[1]}
 		}
 	}
 	for _, fd := range md.GetField() {
@@ -143,23 +166,36 @@ func (r *descriptorReader) readMessage(outer scope, md *descriptorpb.DescriptorP
 	m.Reserved = shape.NewReserved(reserved, md.GetReservedName())
 	m.ExtensionRanges = shape.NewRanges(m.ExtensionRanges...)
 	m.SortFields()
-	r.readMembers(in, md.GetNestedType(), md.GetEnumType(), md.GetExtension())
+	r.readMembers(in, md.GetNestedType(), md)
 }
 
-func (r *descriptorReader) readField(in scope, fd *descriptorpb.FieldDescriptorProto, mapEntry *descriptorpb.DescriptorProto) shape.Field {
-	f := shape.Field{Name: r.name(fd.GetName()), JSONName: fd.GetJsonName(), Number: fd.GetNumber(), Type: r.typeOf(fd), Pos: r.pos}
+// mapEntry is the fields of the message that a compiler makes up for a map.
+type mapEntry struct {
+	key, value *descriptorpb.FieldDescriptorProto
+}
+
+// readField takes a nil entry unless the field is a map.
+func (r *descriptorReader) readField(in scope, fd *descriptorpb.FieldDescriptorProto, entry *mapEntry) shape.Field {
+	f := shape.Field{
+		Name:     r.name(fd.GetName()),
+		JSONName: fd.GetJsonName(),
+		Number:   fd.GetNumber(),
+		Type:     r.typeOf(fd),
+		Pos:      r.pos,
+	}
 	if fd.JsonName == nil {
 		f.JSONName = shape.DefaultJSONName(f.Name)
 	}
 	if fd.Extendee != nil {
-		f.Name, f.Package = shape.ExtensionName(in.name.Append(f.Name)), r.file.Package
-		f.JSONName = f.Name
+		r.file.nameExtension(in, &f)
 	} else if fd.OneofIndex != nil {
 		f.Oneof = fd.GetOneofIndex() + 1
 	}
 	switch {
-	case mapEntry != nil:
-		f.Cardinality, f.Key, f.Type = shape.Map, r.typeOf(mapEntry.GetField()[0]).Kind, r.typeOf(mapEntry.GetField()[1])
+	case entry != nil:
+		f.Cardinality = shape.Map
+		f.Key = r.typeOf(entry.key).Kind
+		f.Type = r.typeOf(entry.value)
 	case fd.GetLabel() == descriptorpb.FieldDescriptorProto_LABEL_REPEATED:
 		f.Cardinality = shape.Repeated
 	case fd.GetLabel() == descriptorpb.FieldDescriptorProto_LABEL_REQUIRED:
@@ -169,7 +205,9 @@ func (r *descriptorReader) readField(in scope, fd *descriptorpb.FieldDescriptorP
 	if options := fd.GetOptions(); options != nil && options.Packed != nil {
 		fs.packed = options.GetPacked()
 	}
-	fs.delimited = fs.delimited || fd.GetType() == descriptorpb.FieldDescriptorProto_TYPE_GROUP
+	if fd.GetType() == descriptorpb.FieldDescriptorProto_TYPE_GROUP {
+		fs.delimited = true
+	}
 	fs.applyTo(&f)
 	if f.Cardinality.Singular() {
 		f.Default = r.defaultValue(&f, fd.GetDefaultValue())
@@ -187,11 +225,9 @@ func (r *descriptorReader) typeOf(fd *descriptorpb.FieldDescriptorProto) shape.T
 func (r *descriptorReader) defaultValue(f *shape.Field, text string) string {
 	ok := true
 	switch f.Type.Kind {
-	case 0:
+	case unresolved: // Linking looks the name of the value up.
 	case shape.Bytes:
-		// Descriptors escape bytes as C does, which is as Go does but for \'.
-		unquoted, err := strconv.Unquote(`"` + strings.NewReplacer(`\\`, `\\`, `\'`, `'`).Replace(text) + `"`)
-		text, ok = unquoted, err == nil
+		text, ok = unescapeBytes(text)
 	default:
 		text, ok = shape.CanonicalDefault(f.Type.Kind, text)
 	}
@@ -201,17 +237,25 @@ func (r *descriptorReader) defaultValue(f *shape.Field, text string) string {
 	return text
 }
 
+// unescapeBytes undoes the escapes of C, which are those of Go and also \'.
+func unescapeBytes(escaped string) (string, bool) {
+	// Matching \\ too keeps its second backslash from pairing with a quote.
+	inGo := strings.NewReplacer(`\\`, `\\`, `\'`, `'`).Replace(escaped)
+	text, err := strconv.Unquote(`"` + inGo + `"`)
+	return text, err == nil
+}
+
 func (r *descriptorReader) readEnum(outer scope, ed *descriptorpb.EnumDescriptorProto) {
-	b := enumBuilder{allowAlias: ed.GetOptions().GetAllowAlias(), enum: &shape.Enum{
-		Name: r.declare(outer.name, ed.GetName()), Package: r.file.Package,
-		Closed: outer.features.with(ed.GetOptions().GetFeatures()).closedEnums, Pos: r.pos, Editions: r.editions,
-	}}
+	b := enumBuilder{allowAlias: ed.GetOptions().GetAllowAlias()}
+	b.enum = &shape.Enum{
+		Name:     r.declare(outer.name, ed.GetName()),
+		Package:  r.file.Package,
+		Closed:   outer.features.with(ed.GetOptions().GetFeatures()).closedEnums,
+		Pos:      r.pos,
+		Editions: r.editions,
+	}
 	for _, value := range ed.GetValue() {
-		var jsonName *string
-		if custom, _ := proto.GetExtension(value.GetOptions(), jsonenumvalueoptionspb.E_Json).(*jsonenumvalueoptionspb.JsonEnumValueOptions); custom.HasString() {
-			jsonName = new(custom.GetString())
-		}
-		b.add(r.name(value.GetName()), value.GetNumber(), jsonName, r.pos)
+		b.add(r.name(value.GetName()), value.GetNumber(), customJSONName(value), r.pos)
 	}
 	reserved := shape.Reserved{Names: ed.GetReservedName()}
 	for _, span := range ed.GetReservedRange() {
@@ -222,6 +266,16 @@ func (r *descriptorReader) readEnum(outer scope, ed *descriptorpb.EnumDescriptor
 	if r.err == nil {
 		r.err = err
 	}
+}
+
+// customJSONName returns nil for a value that sets none.
+func customJSONName(value *descriptorpb.EnumValueDescriptorProto) *string {
+	option := proto.GetExtension(value.GetOptions(), jsonenumvalueoptionspb.E_Json)
+	custom, ok := option.(*jsonenumvalueoptionspb.JsonEnumValueOptions)
+	if !ok || !custom.HasString() {
+		return nil
+	}
+	return new(custom.GetString())
 }
 
 func (r *descriptorReader) readService(sd *descriptorpb.ServiceDescriptorProto) {

@@ -12,7 +12,12 @@ import (
 
 // CompileDescriptors is Compile for compiled files. Those for which isInput is
 // false serve as imports. Built-in files stand in for absent ones, as in Compile.
-func CompileDescriptors(ctx context.Context, files []*descriptorpb.FileDescriptorProto, isInput func(*descriptorpb.FileDescriptorProto) bool, external shape.Patterns) (*shape.Contract, error) {
+func CompileDescriptors(
+	ctx context.Context,
+	files []*descriptorpb.FileDescriptorProto,
+	isInput func(*descriptorpb.FileDescriptorProto) bool,
+	external shape.Patterns,
+) (*shape.Contract, error) {
 	byPath := make(map[string]*descriptorpb.FileDescriptorProto, len(files))
 	sources := Sources{
 		Load:     func(path string) (*File, error) { return Descriptor(byPath[path]) },

@@ -15,49 +15,63 @@ const (
 )
 
 func TestBadSourceIsRefusedByLine(t *testing.T) {
-	for text, want := range map[string]string{
-		proto3 + "message M { int32 a = 1 }":                                "2:25: syntax error",
-		proto3 + "message M {":                                              "2:11: syntax error",
-		"// A\rmessage M {}\r":                                              "1:1: lines end in CR alone",
-		proto3 + "message M {\n=======\nint32 a = 1; }":                     "3:1: syntax error: unexpected '='",
-		proto3 + "message M {} &":                                           "2:14: syntax error",
-		proto3 + "message M {}\x00":                                         "2:13: the file has a NUL byte",
-		"edition = \"2099\";":                                               "1:11: syntax error",
-		proto3 + "message M { Lnie a = 1; }":                                "2:13: unknown type Lnie",
-		proto3 + "/* é */ message M { Lnie a = 1; }":                        "2:21: unknown type Lnie",
-		proto3 + "message M { int32 a = 1;\n int32 b = 1; }":                "3:2: duplicate field number 1",
-		proto3 + "message M { int32 a = 1;\n int32 a = 2; }":                "3:2: duplicate field name a",
-		proto3 + "message M {}\nenum M { A = 0; }":                          "3:1: duplicate name p.M",
-		proto3 + "message M { int32 a = 0; }":                               "2:23: expected a number from 1 to 536870911",
-		proto3 + "message M { int32 a = 1.5; }":                             "2:23: expected a number",
-		proto3 + "message M { int32 a = 19000; }":                           "2:13: field a has number 19000",
-		proto3 + "message M { int32 a = 536870912; }":                       "2:13: field a has number 536870912",
-		proto3 + "message M { reserved 1; int32 a = 1; }":                   "2:25: field a uses number 1, which p.M reserves",
-		proto3 + "message M { reserved \"a\"; int32 a = 1; }":               "2:27: field a uses a name that p.M reserves",
-		proto3 + "message M { reserved 5 to 2; }":                           "2:22: the range ends before it starts",
-		proto3 + "message M { map<float, M> a = 1; }":                       "2:13: the key of map a",
-		proto3 + "message M { int32 a = 1 [default = 2]; }":                 "2:36: a cannot have a default",
-		proto3 + "enum E {}":                                                "2:1: enum p.E has no values",
-		proto3 + "enum E { A = 1; }":                                        "2:10: the first value of the open enum",
-		proto3 + "enum E { A = 0; B = 0; }":                                 "2:17: duplicate value number 0",
-		proto3 + "enum E { A = 0; } service S { rpc M(E) returns (E); }":    "2:31: p.E is an enum",
-		proto3 + "message M { message p {} p.M a = 1; }":                    "2:26: unknown type p.M: a nearer scope hides p.M",
-		proto2 + "message M { optional bytes a = 1 [default = \"\xe9\"]; }": "2:45: this string has a byte that is not UTF-8",
-		proto3 + "option features.field_presence = EXPLICIT;":               "2:34: features need an edition",
-		edition + "option features.field_nearness = IMPLICIT;":              "2:34: unknown feature field_nearness",
-		edition + "option features.field_presence = UNSAID;":                "2:34: UNSAID is not a value of FieldPresence",
-		proto2 + "message M { optional int32 a = 1 [default = \"x\"]; }":    `2:45: "x" is not a value of type int32`,
-		proto2 + "message M { optional uint32 a = 1 [default = -1]; }":      "2:46: -1 is not a value of type uint32",
-		proto2 + "message M {} extend M { optional int32 a = 1; }":          "2:25: extension p.a has number 1, which is in no extension range",
-		proto3 + "import \"a/b/x.proto\"; message M { a.b.X x = 1; }":       `2:35: unknown type a.b.X: the import "a/b/x.proto" was not found`,
-		proto3 + "import \"buf/v/v.proto\"; message M { Lnie x = 1; }":      "2:37: unknown type Lnie; if it comes from",
-		proto3 + "import \"shop.proto\"; message M {}":                      "2:1: import cycle: shop.proto -> shop.proto",
-		proto3 + "message M { google.protobuf.Timestamp a = 1; }":           "2:13: unknown type google.protobuf.Timestamp",
-		proto3 + strings.Repeat("message M {", 101):                         "2:1111: brackets nest deeper than the limit of 100",
-		proto3 + "message M {" + strings.Repeat("repeated ", 10_001) + "}":  "2:90012: a declaration is longer than the limit",
-	} {
-		if _, err := testkit.TryCompile(t, text); err == nil || !strings.HasPrefix(err.Error(), "shop.proto:"+want) {
-			t.Errorf("%.90q gave %v, want %q", text, err, want)
+	tests := []struct{ text, want string }{
+		{proto3 + "message M { int32 a = 1 }", "2:25: syntax error"},
+		{proto3 + "message M {", "2:11: syntax error"},
+		{"// A\rmessage M {}\r", "1:1: lines end in CR alone"},
+		{proto3 + "message M {\n=======\nint32 a = 1; }", "3:1: syntax error: unexpected '='"},
+		{proto3 + "message M {} &", "2:14: syntax error"},
+		{proto3 + "message M {}\x00", "2:13: the file has a NUL byte"},
+		{"edition = \"2099\";", "1:11: syntax error"},
+		{proto3 + "message M { Lnie a = 1; }", "2:13: unknown type Lnie"},
+		{proto3 + "/* é */ message M { Lnie a = 1; }", "2:21: unknown type Lnie"},
+		{proto3 + "message M { int32 a = 1;\n int32 b = 1; }", "3:2: duplicate field number 1"},
+		{proto3 + "message M { int32 a = 1;\n int32 a = 2; }", "3:2: duplicate field name a"},
+		{proto3 + "message M {}\nenum M { A = 0; }", "3:1: duplicate name p.M"},
+		{proto3 + "message M { int32 a = 0; }", "2:23: expected a number from 1 to 536870911"},
+		{proto3 + "message M { int32 a = 1.5; }", "2:23: expected a number"},
+		{proto3 + "message M { int32 a = 19000; }", "2:13: field a has number 19000"},
+		{proto3 + "message M { int32 a = 536870912; }", "2:13: field a has number 536870912"},
+		{proto3 + "message M { reserved 1; int32 a = 1; }", "2:25: field a uses number 1, which p.M reserves"},
+		{proto3 + "message M { reserved \"a\"; int32 a = 1; }", "2:27: field a uses a name that p.M reserves"},
+		{proto3 + "message M { reserved 5 to 2; }", "2:22: the range ends before it starts"},
+		{proto3 + "message M { map<float, M> a = 1; }", "2:13: the key of map a"},
+		{proto3 + "message M { int32 a = 1 [default = 2]; }", "2:36: a cannot have a default"},
+		{proto3 + "enum E {}", "2:1: enum p.E has no values"},
+		{proto3 + "enum E { A = 1; }", "2:10: the first value of the open enum"},
+		{proto3 + "enum E { A = 0; B = 0; }", "2:17: duplicate value number 0"},
+		{proto3 + "enum E { A = 0; } service S { rpc M(E) returns (E); }", "2:31: p.E is an enum"},
+		{proto3 + "message M { message p {} p.M a = 1; }", "2:26: unknown type p.M: a nearer scope hides p.M"},
+		{
+			proto2 + "message M { optional bytes a = 1 [default = \"\xe9\"]; }",
+			"2:45: this string has a byte that is not UTF-8",
+		},
+		{proto3 + "option features.field_presence = EXPLICIT;", "2:34: features need an edition"},
+		{edition + "option features.field_nearness = IMPLICIT;", "2:34: unknown feature field_nearness"},
+		{edition + "option features.field_presence = UNSAID;", "2:34: UNSAID is not a value of FieldPresence"},
+		{proto2 + "message M { optional int32 a = 1 [default = \"x\"]; }", `2:45: "x" is not a value of type int32`},
+		{proto2 + "message M { optional uint32 a = 1 [default = -1]; }", "2:46: -1 is not a value of type uint32"},
+		{
+			proto2 + "message M {} extend M { optional int32 a = 1; }",
+			"2:25: extension p.a has number 1, which is in no extension range",
+		},
+		{
+			proto3 + "import \"a/b/x.proto\"; message M { a.b.X x = 1; }",
+			`2:35: unknown type a.b.X: the import "a/b/x.proto" was not found`,
+		},
+		{proto3 + "import \"buf/v/v.proto\"; message M { Lnie x = 1; }", "2:37: unknown type Lnie; if it comes from"},
+		{proto3 + "import \"shop.proto\"; message M {}", "2:1: import cycle: shop.proto -> shop.proto"},
+		{proto3 + "message M { google.protobuf.Timestamp a = 1; }", "2:13: unknown type google.protobuf.Timestamp"},
+		{proto3 + strings.Repeat("message M {", 101), "2:1111: brackets nest deeper than the limit of 100"},
+		{
+			proto3 + "message M {" + strings.Repeat("repeated ", 10_001) + "}",
+			"2:90012: a declaration is longer than the limit",
+		},
+	}
+	for _, test := range tests {
+		_, err := testkit.TryCompile(t, test.text)
+		if err == nil || !strings.HasPrefix(err.Error(), "shop.proto:"+test.want) {
+			t.Errorf("%.90q gave %v, want %q", test.text, err, test.want)
 		}
 	}
 }
@@ -88,7 +102,12 @@ message Relayed {}
 syntax = "proto3"; package a.b;
 message Far {}
 `)
-	const want = "field M 1 near M.Near\nfield M 2 far .a.Far\nfield M 3 absolute .a.Near\nfield M 4 relayed .a.b.Relayed\n"
+	const want = `
+field M 1 near M.Near
+field M 2 far .a.Far
+field M 3 absolute .a.Near
+field M 4 relayed .a.b.Relayed
+`
 	if text := lockfile.Format(contract)["a.b.c"]; !strings.Contains(text, want) {
 		t.Errorf("got\n%s", text)
 	}

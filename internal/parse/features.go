@@ -16,6 +16,12 @@ type features struct {
 	delimited     bool
 }
 
+// scope is where a declaration stands.
+type scope struct {
+	name     shape.Name
+	features features
+}
+
 func defaultFeatures(edition descriptorpb.Edition) features {
 	switch edition {
 	case descriptorpb.Edition_EDITION_PROTO2:
@@ -35,6 +41,11 @@ var editions = map[string]descriptorpb.Edition{
 	"2023":   descriptorpb.Edition_EDITION_2023,
 	"2024":   descriptorpb.Edition_EDITION_2024,
 	"2026":   descriptorpb.Edition_EDITION_2026,
+}
+
+// isEdition tells the editions proper from proto2 and proto3.
+func isEdition(edition descriptorpb.Edition) bool {
+	return edition >= descriptorpb.Edition_EDITION_2023
 }
 
 // with returns the features of a child element that sets the given overrides.
@@ -75,5 +86,7 @@ func (fs features) applyTo(f *shape.Field) {
 			f.Cardinality = shape.Optional
 		}
 	}
-	f.Packed, f.Delimited, f.UncheckedUTF8 = fs.packed, fs.delimited, fs.uncheckedUTF8
+	f.Packed = fs.packed
+	f.Delimited = fs.delimited
+	f.UncheckedUTF8 = fs.uncheckedUTF8
 }

@@ -22,6 +22,9 @@ type File struct {
 	Services   []Service
 }
 
+// unresolved is the Kind of a named type, until linking finds what the name means.
+const unresolved shape.Kind = 0
+
 // Import is an import that can supply types; "import option" cannot.
 type Import struct {
 	Path   string
@@ -32,7 +35,8 @@ type Import struct {
 // Enum is an enum with the one effect that declaration order has.
 type Enum struct {
 	*shape.Enum
-	// First is the number of the value declared first: the default default.
+	// First is the number of the value declared first, which a field reads as
+	// if it is unset and names no default.
 	First int32
 }
 
@@ -40,6 +44,13 @@ type Enum struct {
 type Extension struct {
 	Extendee shape.Name
 	Field    shape.Field
+}
+
+// nameExtension turns a field that is declared in a scope of f into an extension.
+func (f *File) nameExtension(in scope, field *shape.Field) {
+	field.Name = shape.ExtensionName(in.name.Append(field.Name))
+	field.JSONName = field.Name
+	field.Package = f.Package
 }
 
 // Service holds rpcs whose message names are as written.

@@ -1,9 +1,7 @@
 package parse_test
 
 import (
-	"context"
 	"os"
-	"path/filepath"
 	"reflect"
 	"testing"
 
@@ -16,31 +14,48 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/testkit"
 )
 
-// FuzzText holds any text to this: the parser says of the compacted file what it
-// says of the whole one, the cache's encoding loses nothing, and a shape that
-// compiles survives frozen text.
-func FuzzText(f *testing.F) {
-	cases, _ := filepath.Glob(filepath.Join(testkit.Root(), "testdata", "cases", "*.txtar"))
-	for _, name := range cases {
+// trickyBodies are message bodies on which compacting could go wrong.
+var trickyBodies = []string{
+	`int32 a = 1 [(x.y) = Z, (x).w = "s"];`,
+	"int32/* é */a/*\n\t\t*/=1 [(x) = Z] ; // \"",
+	`int32 a = 1 [(x) = Z, json_name = "b"];`,
+	`int32 a = 1 [(x) = Z,];`,
+	`int32 a = 1 [(x) = "\q"];`,
+	`option (o) = 1 [(x) = Z];`,
+	`option (o) = { a: 1 [x.y]: 2 };`,
+	`int32 a = 1 [(x) = Z] [(x) = Z];`,
+	`message N = 1 [(x) = Z];`,
+	`reserved 1 [(x) = Z];`,
+	`enum E { A = 0 [(x) = Z]; }`,
+	`int32 a = 1; /*/ `,
+	"// \x00\n",
+}
+
+func addSeeds(f *testing.F) {
+	for _, name := range testkit.Testdata(f, "cases/*.txtar") {
 		archive, err := txtar.ParseFile(name)
 		if err != nil {
 			f.Fatal(err)
 		}
 		f.Add(archive.Files[len(archive.Files)-1].Data)
 	}
-	literals, _ := filepath.Glob(filepath.Join(testkit.Root(), "testdata", "literals", "*.proto"))
-	for _, name := range literals {
-		data, _ := os.ReadFile(name)
+	for _, name := range testkit.Testdata(f, "literals/*.proto") {
+		data, err := os.ReadFile(name)
+		if err != nil {
+			f.Fatal(err)
+		}
 		f.Add(data)
 	}
-	for _, body := range []string{
-		`int32 a = 1 [(x.y) = Z, (x).w = "s"];`, `int32/* é */a/*
-		*/=1 [(x) = Z] ; // "`, `int32 a = 1 [(x) = Z, json_name = "b"];`, `int32 a = 1 [(x) = Z,];`, `int32 a = 1 [(x) = "\q"];`,
-		`option (o) = 1 [(x) = Z];`, `option (o) = { a: 1 [x.y]: 2 };`, `int32 a = 1 [(x) = Z] [(x) = Z];`, `message N = 1 [(x) = Z];`,
-		`reserved 1 [(x) = Z];`, `enum E { A = 0 [(x) = Z]; }`, `int32 a = 1; /*/ `, "// \x00\n",
-	} {
+	for _, body := range trickyBodies {
 		f.Add([]byte(`syntax = "proto3"; message M { ` + body + "\n}"))
 	}
+}
+
+// FuzzText checks three things of any text: the compacted file reads as the whole
+// one does, the cache's encoding loses nothing, and a shape that compiles
+// survives frozen text.
+func FuzzText(f *testing.F) {
+	addSeeds(f)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		text := textfile.Decode(data)
 		file, err := parse.Text("f.proto", text)
@@ -52,17 +67,14 @@ func FuzzText(f *testing.F) {
 			return
 		}
 		decoded, ok := parse.Decode("f.proto", string(file.Encode()))
-		if !ok {
-			t.Fatal("its encoding does not decode")
+		if !ok || !reflect.DeepEqual(decoded, file) {
+			t.Fatalf("encoding turns %+v into %+v", file, decoded)
 		}
-		direct, cached := compileOne(file), compileOne(decoded)
-		if direct == nil || direct.Empty() {
+		direct, err := compileAlone(t, file)
+		if err != nil || direct.Empty() {
 			return
 		}
 		located := lockfile.FormatLocated(direct)
-		if got := lockfile.FormatLocated(cached); got != located {
-			t.Fatalf("the cache turns\n%s\ninto\n%s", located, got)
-		}
 		frozen, err := lockfile.Parse("f.wire", located)
 		if err != nil {
 			t.Fatalf("%v in\n%s", err, located)
@@ -73,11 +85,11 @@ func FuzzText(f *testing.F) {
 	})
 }
 
-func compileOne(file *parse.File) *shape.Contract {
-	c, _ := parse.Compile(context.Background(), parse.Sources{
-		Inputs: []string{file.Path}, External: shape.Patterns{"*"},
-		Load:   func(string) (*parse.File, error) { return file, nil },
-		Locate: func(string, string) (string, bool) { return "", false },
+func compileAlone(t *testing.T, file *parse.File) (*shape.Contract, error) {
+	return parse.Compile(t.Context(), parse.Sources{
+		Inputs:   []string{file.Path},
+		External: shape.Patterns{"*"},
+		Load:     func(string) (*parse.File, error) { return file, nil },
+		Locate:   func(string, string) (string, bool) { return "", false },
 	})
-	return c
 }

@@ -23,9 +23,11 @@ var (
 	errTooLong  = fmt.Errorf("a declaration is longer than the limit of %d tokens", MaxDeclarationTokens)
 )
 
-// limiter follows the tokens of a file.
+// limiter applies the limits to the tokens of a file, one by one.
 type limiter struct {
-	open   []byte
+	// open has the closer of each bracket that is open.
+	open []byte
+	// tokens counts those of the current declaration.
 	tokens int
 }
 
@@ -33,17 +35,21 @@ var closers = [256]byte{'{': '}', '[': ']', '(': ')', '<': '>'}
 
 // next takes the first byte of a token.
 func (l *limiter) next(c byte) error {
-	// A closer of the wrong kind closes nothing, for the parser or here.
-	if last := len(l.open) - 1; closers[c] != 0 {
-		if l.open = append(l.open, closers[c]); len(l.open) > MaxNesting {
+	switch last := len(l.open) - 1; {
+	case closers[c] != 0:
+		l.open = append(l.open, closers[c])
+		if len(l.open) > MaxNesting {
 			return errTooDeep
 		}
-	} else if last >= 0 && l.open[last] == c {
+	case last >= 0 && l.open[last] == c: // A closer of the wrong kind closes nothing, for the parser or here.
 		l.open = l.open[:last]
 	}
 	if c == ';' || c == ',' || c == '{' || c == '}' {
 		l.tokens = 0
-	} else if l.tokens++; l.tokens > MaxDeclarationTokens {
+		return nil
+	}
+	l.tokens++
+	if l.tokens > MaxDeclarationTokens {
 		return errTooLong
 	}
 	return nil

@@ -18,7 +18,9 @@ type linker struct {
 	external shape.Patterns
 	contract *shape.Contract
 
-	queue      []*symbol
+	// queue has the types that have been reached.
+	queue []*symbol
+	// services has the rpcs of the first copy of each service.
 	services   map[shape.Name][]shape.RPC
 	extensions map[shape.Name]Extension
 	// extensionOrder keeps errors the same from run to run.
@@ -29,23 +31,34 @@ type linker struct {
 	absent absentTypes
 }
 
-func link(units []*unit, external shape.Patterns) (*shape.Contract, error) {
+func newLinker(units []*unit, external shape.Patterns) *linker {
 	types := 0
 	for _, u := range units {
 		types += len(u.Messages) + len(u.Enums)
 	}
-	l := &linker{
-		table: make(symbolTable, types), queue: make([]*symbol, 0, types), views: map[*unit]*view{}, external: external, contract: shape.NewContract(),
-		services: map[shape.Name][]shape.RPC{}, extensions: map[shape.Name]Extension{}, enumNumbers: map[*Enum]map[string]int32{},
+	contract := shape.NewContract()
+	contract.Messages = make(map[shape.Name]*shape.Message, types)
+	return &linker{
+		table:       make(symbolTable, types),
+		views:       map[*unit]*view{},
+		external:    external,
+		contract:    contract,
+		queue:       make([]*symbol, 0, types),
+		services:    map[shape.Name][]shape.RPC{},
+		extensions:  map[shape.Name]Extension{},
+		enumNumbers: map[*Enum]map[string]int32{},
 	}
-	l.contract.Messages = make(map[shape.Name]*shape.Message, types)
+}
+
+func link(units []*unit, external shape.Patterns) (*shape.Contract, error) {
+	l := newLinker(units, external)
 	for _, u := range units {
 		types, err := l.table.declare(u)
 		if err != nil {
 			return nil, err
 		}
-		for i := range types {
-			if u.own {
+		if u.own {
+			for i := range types {
 				l.reach(&types[i])
 			}
 		}
@@ -56,7 +69,8 @@ func link(units []*unit, external shape.Patterns) (*shape.Contract, error) {
 			l.linkExtensions(u)
 		}
 	}
-	// Own types were queued first, so an own definition wins over an imported copy.
+	// Own types were queued first, so an own definition wins over an imported
+	// copy. The queue grows as each type reaches others.
 	for i := 0; i < len(l.queue); i++ {
 		l.linkType(l.queue[i])
 	}
@@ -79,7 +93,8 @@ func (l *linker) fail(pos shape.Pos, format string, args ...any) {
 func (l *linker) conflict(name shape.Name, pos, first shape.Pos) {
 	// An unresolved name makes two copies look different when they are not.
 	if len(l.absent.names) == 0 {
-		l.fail(pos, "%s is also defined at %s, with a different wire shape: make the two agree, or leave one out with --exclude", name, first)
+		const remedy = "make the two agree, or leave one out with --exclude"
+		l.fail(pos, "%s is also defined at %s, with a different wire shape: %s", name, first, remedy)
 	}
 }
 
@@ -124,11 +139,12 @@ func (l *linker) resolveMessage(u *unit, from, name shape.Name, pos shape.Pos) s
 }
 
 func (l *linker) linkField(u *unit, from shape.Name, f *shape.Field) {
-	if f.Type.Kind == 0 {
-		var s *symbol
-		switch f.Type, s = l.resolve(u, from, f.Type.Name, f.Pos); {
+	if f.Type.Kind == unresolved {
+		resolved, declaration := l.resolve(u, from, f.Type.Name, f.Pos)
+		f.Type = resolved
+		switch {
 		case f.Type.Kind == shape.EnumKind && f.Cardinality.Singular():
-			f.Default = l.enumDefault(s.enum, f)
+			f.Default = l.enumDefault(declaration.enum, f)
 		case f.Type.Kind == shape.MessageKind && f.Default != "":
 			l.fail(f.Pos, "field %s is a message, so it cannot have a default", f.Name)
 		}
@@ -136,21 +152,15 @@ func (l *linker) linkField(u *unit, from shape.Name, f *shape.Field) {
 	f.Normalize()
 }
 
+// enumDefault returns the canonical default of a field of enum type.
 func (l *linker) enumDefault(e *Enum, f *shape.Field) string {
 	number := e.First
 	if f.Default != "" {
-		if l.enumNumbers[e] == nil {
-			l.enumNumbers[e] = map[string]int32{}
-			for i := range e.Values {
-				for _, name := range e.Values[i].Names() {
-					l.enumNumbers[e][name] = e.Values[i].Number
-				}
-			}
-		}
-		var ok bool
-		if number, ok = l.enumNumbers[e][f.Default]; !ok {
+		named, ok := l.numbersByName(e)[f.Default]
+		if !ok {
 			l.fail(f.Pos, "the default of %s is %s, which is not a value of %s", f.Name, f.Default, e.Name)
 		}
+		number = named
 	}
 	if number == 0 {
 		return ""
@@ -158,6 +168,22 @@ func (l *linker) enumDefault(e *Enum, f *shape.Field) string {
 	return strconv.Itoa(int(number))
 }
 
+func (l *linker) numbersByName(e *Enum) map[string]int32 {
+	if numbers := l.enumNumbers[e]; numbers != nil {
+		return numbers
+	}
+	numbers := map[string]int32{}
+	for i := range e.Values {
+		for _, name := range e.Values[i].Names() {
+			numbers[name] = e.Values[i].Number
+		}
+	}
+	l.enumNumbers[e] = numbers
+	return numbers
+}
+
+// linkType adds a copy of a type to the contract, since a File is never changed.
+// A second definition of a name must have the shape of the first.
 func (l *linker) linkType(s *symbol) {
 	origin := shape.Imported
 	if s.unit.own {
@@ -167,7 +193,8 @@ func (l *linker) linkType(s *symbol) {
 	var e *shape.Enum
 	if s.message != nil {
 		m = new(*s.message)
-		m.Origin, m.Fields = origin, slices.Clone(m.Fields)
+		m.Origin = origin
+		m.Fields = slices.Clone(m.Fields)
 		for i := range m.Fields {
 			l.linkField(s.unit, m.Name, &m.Fields[i])
 		}
@@ -176,7 +203,8 @@ func (l *linker) linkType(s *symbol) {
 		e.Origin = origin
 	}
 
-	firstMessage, firstEnum := l.contract.Messages[s.name], l.contract.Enums[s.name]
+	firstMessage := l.contract.Messages[s.name]
+	firstEnum := l.contract.Enums[s.name]
 	switch {
 	case firstMessage != nil:
 		if m == nil || !m.SameShape(firstMessage) {
@@ -205,70 +233,16 @@ func (l *linker) linkServices(u *unit) {
 		}
 		slices.SortFunc(rpcs, func(a, b shape.RPC) int { return strings.Compare(string(a.Name), string(b.Name)) })
 		if first, ok := l.contract.Services[service.Name]; ok {
-			if !slices.EqualFunc(rpcs, l.services[service.Name], func(a, b shape.RPC) bool { return a.SameShape(&b) }) {
+			sameShape := func(a, b shape.RPC) bool { return a.SameShape(&b) }
+			if !slices.EqualFunc(rpcs, l.services[service.Name], sameShape) {
 				l.conflict(service.Name, service.Pos, first)
 			}
 			continue
 		}
-		l.contract.Services[service.Name], l.services[service.Name] = service.Pos, rpcs
+		l.contract.Services[service.Name] = service.Pos
+		l.services[service.Name] = rpcs
 		for i := range rpcs {
 			l.contract.RPCs[rpcs[i].Name] = &rpcs[i]
-		}
-	}
-}
-
-func (l *linker) linkExtensions(u *unit) {
-	for _, x := range u.Extensions {
-		name := x.Field.FullName("")
-		if s := l.view(u).resolve(name.Parent(), x.Extendee); s != nil && definesOptions(s.name) {
-			continue
-		}
-		x.Extendee = l.resolveMessage(u, name.Parent(), x.Extendee, x.Field.Pos)
-		l.linkField(u, name.Parent(), &x.Field)
-		if first, ok := l.extensions[name]; !ok {
-			l.extensions[name] = x
-			l.extensionOrder = append(l.extensionOrder, name)
-		} else if first.Extendee != x.Extendee || !first.Field.SameShape(&x.Field) {
-			l.conflict(name, x.Field.Pos, first.Field.Pos)
-		}
-	}
-}
-
-// definesOptions reports whether extending the message defines an option or a
-// feature, which compilers read and peers do not.
-func definesOptions(extendee shape.Name) bool {
-	return extendee.Parent() == shape.WellKnownPackage &&
-		(strings.HasSuffix(string(extendee), "Options") || extendee.Short() == "FeatureSet")
-}
-
-func (l *linker) attachExtensions() {
-	var extended []*shape.Message
-	seen := map[shape.Name]bool{}
-	for _, name := range l.extensionOrder {
-		x := l.extensions[name]
-		m := l.contract.Messages[x.Extendee]
-		if m == nil {
-			m = &shape.Message{Name: x.Extendee, Origin: shape.External, Pos: x.Field.Pos}
-			l.contract.Messages[m.Name] = m
-		}
-		switch {
-		case (m.Origin != shape.External || shape.IsWellKnown(m.Name)) && !m.ExtensionRanges.Contains(x.Field.Number),
-			x.Field.Number < 1, m.Reserved.Numbers.Contains(x.Field.Number):
-			l.fail(x.Field.Pos, "extension %s has number %d, which is in no extension range of %s", name, x.Field.Number, m.Name)
-		case x.Field.Cardinality == shape.Map || x.Field.Cardinality == shape.Required:
-			l.fail(x.Field.Pos, "extension %s cannot be a map or required", name)
-		}
-		m.Fields = append(m.Fields, x.Field)
-		if !seen[m.Name] {
-			seen[m.Name], extended = true, append(extended, m)
-		}
-	}
-	for _, m := range extended {
-		m.SortFields()
-		for i := 1; i < len(m.Fields); i++ {
-			if m.Fields[i].Number == m.Fields[i-1].Number {
-				l.errs = append(l.errs, duplicateNumber(m.Name, &m.Fields[i], &m.Fields[i-1]))
-			}
 		}
 	}
 }

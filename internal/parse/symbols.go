@@ -37,7 +37,8 @@ func (t symbolTable) declare(u *unit) ([]symbol, error) {
 	}
 	for i := range symbols {
 		s := &symbols[i]
-		if s.next = t[s.name]; s.next != nil && s.next.unit == u {
+		s.next = t[s.name]
+		if s.next != nil && s.next.unit == u {
 			return nil, shape.Errorf(s.pos, "duplicate name %s: it is also declared at %s", s.name, s.next.pos)
 		}
 		t[s.name] = s
@@ -52,7 +53,8 @@ type view struct {
 	packages map[shape.Name]bool
 	// absent are the imports that would have been seen.
 	absent []Import
-	buffer []byte
+	// lastTried is the full name of the last lookup. Reusing it saves an allocation for each.
+	lastTried []byte
 }
 
 func (t symbolTable) viewFrom(u *unit) *view {
@@ -64,8 +66,10 @@ func (t symbolTable) viewFrom(u *unit) *view {
 			v.packages[pkg] = true
 		}
 		for i, next := range seen.imports {
+			if seen != u && !seen.Imports[i].Public {
+				continue
+			}
 			switch {
-			case seen != u && !seen.Imports[i].Public:
 			case next == nil:
 				v.absent = append(v.absent, seen.Imports[i])
 			case !v.units[next]:
@@ -86,7 +90,7 @@ func (v *view) resolve(from, name shape.Name) *symbol {
 	first, _, compound := strings.Cut(string(name), ".")
 	for scope := from; ; scope = scope.Parent() {
 		s := v.lookup(scope, first)
-		if compound && (s != nil || v.packages[shape.Name(v.buffer)]) {
+		if compound && (s != nil || v.packages[shape.Name(v.lastTried)]) {
 			return v.lookup(scope, string(name))
 		}
 		if s != nil && s.isType() {
@@ -98,14 +102,14 @@ func (v *view) resolve(from, name shape.Name) *symbol {
 	}
 }
 
-// lookup leaves the full name that it tried in v.buffer.
+// lookup returns the visible declaration of a name in a scope, or nil.
 func (v *view) lookup(scope shape.Name, name string) *symbol {
-	v.buffer = append(v.buffer[:0], scope...)
+	v.lastTried = append(v.lastTried[:0], scope...)
 	if scope != "" {
-		v.buffer = append(v.buffer, '.')
+		v.lastTried = append(v.lastTried, '.')
 	}
-	v.buffer = append(v.buffer, name...)
-	s := v.table[shape.Name(v.buffer)]
+	v.lastTried = append(v.lastTried, name...)
+	s := v.table[shape.Name(v.lastTried)]
 	for s != nil && !v.units[s.unit] {
 		s = s.next
 	}

@@ -23,6 +23,17 @@ func Root() string {
 	return filepath.Join(filepath.Dir(file), "..", "..")
 }
 
+// Testdata returns the paths that match a pattern in the project's testdata
+// folder, and fails the test if there are none.
+func Testdata(t testing.TB, pattern string) []string {
+	t.Helper()
+	paths, err := filepath.Glob(filepath.Join(Root(), "testdata", pattern))
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("found no %s in testdata: %v", pattern, err)
+	}
+	return paths
+}
+
 // Extract writes the files of a txtar archive to a new folder.
 func Extract(t testing.TB, archive *txtar.Archive) string {
 	t.Helper()
@@ -85,27 +96,30 @@ type Case struct {
 // EachCase runs test, in parallel, on every case in testdata/cases.
 func EachCase(t *testing.T, test func(*testing.T, Case)) {
 	t.Helper()
-	files, err := filepath.Glob(filepath.Join(Root(), "testdata", "cases", "*.txtar"))
-	if err != nil || len(files) == 0 {
-		t.Fatalf("found no cases: %v", err)
-	}
-	for _, file := range files {
-		c := Case{Name: strings.TrimSuffix(filepath.Base(file), ".txtar"), Expect: map[string][]string{}}
-		t.Run(c.Name, func(t *testing.T) {
+	for _, file := range Testdata(t, "cases/*.txtar") {
+		name := strings.TrimSuffix(filepath.Base(file), ".txtar")
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			archive, err := txtar.ParseFile(file)
 			if err != nil {
 				t.Fatal(err)
 			}
-			for line := range strings.Lines(string(archive.Comment)) {
-				if key, value, ok := strings.Cut(strings.TrimSpace(line), ": "); ok && !strings.Contains(key, " ") {
-					c.Expect[key] = append(c.Expect[key], value)
-				}
-			}
-			c.Dir = Extract(t, archive)
-			test(t, c)
+			test(t, Case{Name: name, Dir: Extract(t, archive), Expect: expectations(string(archive.Comment))})
 		})
 	}
+}
+
+// expectations collects the "key: value" lines of a header. A key is one word,
+// so prose with a colon in it is skipped.
+func expectations(header string) map[string][]string {
+	values := map[string][]string{}
+	for line := range strings.Lines(header) {
+		key, value, ok := strings.Cut(strings.TrimSpace(line), ": ")
+		if ok && !strings.Contains(key, " ") {
+			values[key] = append(values[key], value)
+		}
+	}
+	return values
 }
 
 // Corpus returns the folder of a real repository, or skips the test if
