@@ -2,6 +2,8 @@ package parse
 
 import (
 	"encoding/binary"
+	"maps"
+	"slices"
 
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
@@ -151,6 +153,33 @@ func (c *codec) file(f *File) {
 		codeList(c, &s.RPCs, (*codec).rpc)
 		c.pos(&s.Pos)
 	})
+	c.families(f)
+}
+
+// families codes the names in order, so that equal files give equal bytes, and
+// then the facts of each.
+func (c *codec) families(f *File) {
+	var families []shape.Family
+	if !c.reading {
+		families = slices.Sorted(maps.Keys(f.Facts))
+	}
+	codeList(c, &families, codeText[shape.Family])
+	if c.reading && len(families) > 0 {
+		f.Facts = make(map[shape.Family][]shape.Fact, len(families))
+	}
+	for _, family := range families {
+		facts := f.Facts[family]
+		codeList(c, &facts, (*codec).fact)
+		if c.reading {
+			f.Facts[family] = facts
+		}
+	}
+}
+
+func (c *codec) fact(fact *shape.Fact) {
+	codeText(c, &fact.Subject)
+	codeText(c, &fact.Text)
+	c.pos(&fact.Pos)
 }
 
 func (c *codec) message(m *shape.Message) {

@@ -20,6 +20,9 @@ type File struct {
 	Enums      []Enum
 	Extensions []Extension
 	Services   []Service
+	// Facts has an entry, even an empty one, for each family that the file was
+	// read for. The facts' positions lie in this file.
+	Facts map[shape.Family][]shape.Fact
 }
 
 // unresolved is the Kind of a named type, until linking finds what the name means.

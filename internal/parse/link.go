@@ -83,6 +83,7 @@ func link(units []*unit, external shape.Patterns) (*shape.Contract, error) {
 	if l.errs != nil {
 		return nil, errors.Join(l.errs...)
 	}
+	linkFamilies(l.contract, units)
 	return l.contract, nil
 }
 
