@@ -1,11 +1,11 @@
 package cache_test
 
 import (
-	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"sync"
 	"testing"
@@ -29,19 +29,28 @@ func use(t *testing.T, dir, project string, maxSize, first, last int) (parsed in
 			parsed++
 			return load.ReduceFile(name, data)
 		})
-		if want, _ := load.ReduceFile(name, source(n)); err != nil || !bytes.Equal(got.Encode(), want.Encode()) || got.Messages[0].Pos.File != name {
-			t.Errorf("%s gives %v, %v", name, got, err)
+		want, wantErr := load.ReduceFile(name, source(n))
+		if err != nil || wantErr != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s gives %+v (%v), want %+v (%v)", name, got, err, want, wantErr)
 		}
 	}
 	pack.Save()
 	return parsed
 }
 
-func packs(dir string) (names []string, size int) {
-	names, _ = filepath.Glob(filepath.Join(dir, "*pack"))
+// packs returns the paths of the packs in a folder, and their size together.
+func packs(t *testing.T, dir string) (names []string, size int) {
+	t.Helper()
+	names, err := filepath.Glob(filepath.Join(dir, "*pack"))
+	if err != nil {
+		t.Fatal(err)
+	}
 	for _, name := range names {
-		data, _ := os.ReadFile(name)
-		size += len(data)
+		info, err := os.Stat(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		size += int(info.Size())
 	}
 	return names, size
 }
@@ -56,11 +65,15 @@ func TestOnlyNewContentIsParsed(t *testing.T) {
 }
 
 func TestDamageOnlyCostsTimeAndHeals(t *testing.T) {
-	dir, random := t.TempDir(), rand.New(rand.NewPCG(1, 2))
+	dir := t.TempDir()
+	random := rand.New(rand.NewPCG(1, 2))
 	use(t, dir, "p", cache.MaxSize, 0, 4)
-	names, size := packs(dir)
+	names, size := packs(t, dir)
 	for round := range 300 {
-		data, _ := os.ReadFile(names[0])
+		data, err := os.ReadFile(names[0])
+		if err != nil {
+			t.Fatal(err)
+		}
 		if at := random.IntN(size); round%3 == 0 {
 			data = data[:at]
 		} else {
@@ -69,10 +82,14 @@ func TestDamageOnlyCostsTimeAndHeals(t *testing.T) {
 		if err := os.WriteFile(names[0], data, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if first, second := use(t, dir, "p", cache.MaxSize, 0, 4), use(t, dir, "p", cache.MaxSize, 0, 4); first == 0 || second != 0 {
+		first := use(t, dir, "p", cache.MaxSize, 0, 4)
+		second := use(t, dir, "p", cache.MaxSize, 0, 4)
+		if first == 0 || second != 0 {
 			t.Fatalf("after damage %d, the runs parsed %d and %d files", round, first, second)
 		}
-		_ = os.Remove(names[0])
+		if err := os.Remove(names[0]); err != nil {
+			t.Fatal(err)
+		}
 		use(t, dir, "p", cache.MaxSize, 0, 4)
 	}
 }
@@ -115,7 +132,7 @@ func TestItsSizeIsBounded(t *testing.T) {
 	}
 	for i := range 40 {
 		use(t, dir, fmt.Sprint("p", i%8), limit, 10*i, 10*i+9)
-		if names, size := packs(dir); size > limit || len(names) == 0 {
+		if names, size := packs(t, dir); size > limit || len(names) == 0 {
 			t.Fatalf("%d packs hold %d bytes", len(names), size)
 		}
 	}
