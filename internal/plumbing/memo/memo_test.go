@@ -14,12 +14,12 @@ func TestTheLeastRecentlyUsedGoesFirst(t *testing.T) {
 	cache := memo.New[string, string](2)
 	var built []string
 	for _, key := range []string{"a", "b", "a", "c", "a", "b"} {
-		got, _ := cache.Get(key, func() (string, int, error) {
+		got, err := cache.Get(key, func() (string, int, error) {
 			built = append(built, key)
 			return key + key, 1, nil
 		})
-		if got != key+key {
-			t.Errorf("%s gave %s", key, got)
+		if err != nil || got != key+key {
+			t.Errorf("%s gave %s, %v", key, got, err)
 		}
 	}
 	if want := []string{"a", "b", "c", "b"}; !slices.Equal(built, want) {

@@ -14,11 +14,15 @@ import (
 func Map[In, Out any](ctx context.Context, items []In, work func(In) (Out, error)) ([]Out, []error) {
 	results := make([]Out, len(items))
 	errs := make([]error, len(items))
-	var next atomic.Int64
+	var started atomic.Int64
 	var workers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), len(items)) {
 		workers.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(items)) && ctx.Err() == nil; i = next.Add(1) - 1 {
+			for ctx.Err() == nil {
+				i := int(started.Add(1)) - 1
+				if i >= len(items) {
+					return
+				}
 				results[i], errs[i] = work(items[i])
 			}
 		})

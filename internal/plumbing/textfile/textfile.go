@@ -25,7 +25,8 @@ func ReadBytes(path string, limit int64) ([]byte, error) {
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, Missing(path)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
@@ -38,18 +39,23 @@ func ReadBytes(path string, limit int64) ([]byte, error) {
 	case info.Size() > limit:
 		return nil, TooLarge(path, limit)
 	}
-	var data []byte
-	if spare, ok := buffers.Get().(*[]byte); ok {
-		data = *spare
-	}
-	data = slices.Grow(data[:0], int(info.Size()))[:info.Size()]
+	data := newBuffer(int(info.Size()))
 	if _, err := io.ReadFull(file, data); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return data, nil
 }
 
+// buffers has the memory that Recycle was given.
 var buffers sync.Pool
+
+func newBuffer(size int) []byte {
+	var data []byte
+	if spare, ok := buffers.Get().(*[]byte); ok {
+		data = *spare
+	}
+	return slices.Grow(data[:0], size)[:size]
+}
 
 // Recycle lets a later ReadBytes use the memory of data, which the caller must
 // not touch again. Fresh memory costs more than the reading does.
@@ -81,6 +87,7 @@ func Read(path string, limit int64) (string, error) {
 // Decode honours and drops a byte order mark, and replaces bytes that are not
 // UTF-8, such as Latin-1 in a comment, with U+FFFD.
 func Decode(data []byte) string {
-	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(data)) // It replaces what it cannot read.
+	// This cannot fail: the decoder replaces what it cannot read.
+	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(data))
 	return strings.ToValidUTF8(text, "\uFFFD")
 }

@@ -4,7 +4,6 @@ package yamlfile
 import (
 	"errors"
 	"io"
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -25,47 +24,30 @@ const (
 	RefuseUnknown Keys = true
 )
 
-// rewordings put the library's messages, which speak of Go types and YAML
-// internals, in the terms of the file. The first match wins.
-var rewordings = []struct {
-	pattern *regexp.Regexp
-	message string
-}{
-	{regexp.MustCompile(`(?s)^field (.*) not found in type .*`), `unknown key "$1"`},
-	{regexp.MustCompile(`(?s)^cannot construct .* into string$`), "expected a single value"},
-	{regexp.MustCompile(`(?s)^cannot construct .* into \[\].*`), "expected a list"},
-	{regexp.MustCompile(`(?s)^cannot construct .* into .*`), `expected "key: value" pairs`},
-	{regexp.MustCompile(`^(unknown anchor|did not find expected alphabetic).*`), "$0; put a pattern that starts with * in quotes"},
-	{regexp.MustCompile(`^found character that cannot start any token`), "$0; indent with spaces, not tabs, and put special characters in quotes"},
-}
-
 // Decode reads a file of one document. An empty file gives the zero T.
 func Decode[T any](path string, data []byte, keys Keys) (T, error) {
 	var value T
 	loader, err := yaml.NewLoader(strings.NewReader(textfile.Decode(data)), yaml.WithKnownFields(bool(keys)))
-	if err == nil {
-		err = loader.Load(&value)
+	if err != nil {
+		return value, explain(path, err)
 	}
+	err = loader.Load(&value)
 	for err == nil {
 		var next yaml.Node
-		if err = loader.Load(&next); err == nil && len(next.Content) > 0 && next.Content[0].ShortTag() != "!!null" {
-			return value, shape.Errorf(textAt(next.Content[0]).Pos(path), "a second YAML document would be ignored: remove the --- above it")
+		err = loader.Load(&next)
+		if err == nil && !isEmptyDocument(&next) {
+			pos := textAt(next.Content[0]).Pos(path)
+			return value, shape.Errorf(pos, "a second YAML document would be ignored: remove the --- above it")
 		}
 	}
 	if errors.Is(err, io.EOF) {
 		return value, nil
 	}
-	pos, message := shape.Pos{File: path}, err.Error()
-	if fault, ok := errors.AsType[*yaml.LoadError](err); ok {
-		pos.Line, pos.Column, message = int32(fault.Mark.Line), int32(fault.Mark.Column), fault.Message
-	}
-	for _, r := range rewordings {
-		if r.pattern.MatchString(message) {
-			message = r.pattern.ReplaceAllString(message, r.message)
-			break
-		}
-	}
-	return value, shape.Errorf(pos, "%s", message)
+	return value, explain(path, err)
+}
+
+func isEmptyDocument(document *yaml.Node) bool {
+	return len(document.Content) == 0 || document.Content[0].ShortTag() == "!!null"
 }
 
 // Text is a single value that knows its place, for errors found after decoding.
