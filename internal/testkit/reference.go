@@ -56,11 +56,11 @@ func Reference(t testing.TB, dir string, files []string) (*descriptorpb.FileDesc
 	}
 	// The trip through bytes turns options from unknown fields into values.
 	data, err := fdp.DescriptorSetBytes(results[0].Value)
-	set := &descriptorpb.FileDescriptorSet{}
-	if err == nil {
-		err = proto.Unmarshal(data, set)
-	}
 	if err != nil {
+		t.Fatal(err)
+	}
+	set := &descriptorpb.FileDescriptorSet{}
+	if err := proto.Unmarshal(data, set); err != nil {
 		t.Fatal(err)
 	}
 	return set, objections

@@ -29,24 +29,18 @@ const (
 // as those with a MessageSet, are left out, as no Go server could link them.
 func Serve(t testing.TB, set *descriptorpb.FileDescriptorSet, version Reflection, options ...grpc.ServerOption) string {
 	t.Helper()
-	server, files, extensions := grpc.NewServer(options...), &protoregistry.Files{}, &protoregistry.Types{}
-	var register func(protoreflect.ExtensionDescriptors, protoreflect.MessageDescriptors)
-	register = func(list protoreflect.ExtensionDescriptors, messages protoreflect.MessageDescriptors) {
-		for i := range list.Len() {
-			_ = extensions.RegisterExtension(dynamicpb.NewExtensionType(list.Get(i))) // Options may share a number.
-		}
-		for i := range messages.Len() {
-			register(messages.Get(i).Extensions(), messages.Get(i).Messages())
-		}
-	}
+	server := grpc.NewServer(options...)
+	files := &protoregistry.Files{}
+	extensions := &protoregistry.Types{}
 	for _, fd := range set.GetFile() {
 		file, err := protodesc.NewFile(fd, files)
 		if err != nil || files.RegisterFile(file) != nil {
 			continue
 		}
-		register(file.Extensions(), file.Messages())
+		registerExtensions(extensions, file)
 		for i := range file.Services().Len() {
-			server.RegisterService(&grpc.ServiceDesc{ServiceName: string(file.Services().Get(i).FullName())}, nil)
+			name := file.Services().Get(i).FullName()
+			server.RegisterService(&grpc.ServiceDesc{ServiceName: string(name)}, nil)
 		}
 	}
 	view := reflection.ServerOptions{Services: server, DescriptorResolver: files, ExtensionResolver: extensions}
@@ -63,4 +57,21 @@ func Serve(t testing.TB, set *descriptorpb.FileDescriptorSet, version Reflection
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(server.Stop)
 	return listener.Addr().String()
+}
+
+// container is a file or a message.
+type container interface {
+	Extensions() protoreflect.ExtensionDescriptors
+	Messages() protoreflect.MessageDescriptors
+}
+
+// registerExtensions adds the extensions that are declared in outer, at any depth.
+func registerExtensions(types *protoregistry.Types, outer container) {
+	for i := range outer.Extensions().Len() {
+		// Unrelated options may share a number, and then the first one stays.
+		_ = types.RegisterExtension(dynamicpb.NewExtensionType(outer.Extensions().Get(i)))
+	}
+	for i := range outer.Messages().Len() {
+		registerExtensions(types, outer.Messages().Get(i))
+	}
 }

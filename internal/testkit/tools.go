@@ -1,9 +1,9 @@
 package testkit
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
-	"strings"
 	"testing"
 )
 
@@ -30,8 +30,10 @@ func NeedTool(t testing.TB, name string) string {
 // NeedProtoc is NeedTool for a protoc that reads editions.
 func NeedProtoc(t testing.TB) {
 	t.Helper()
-	version, err := exec.CommandContext(t.Context(), NeedTool(t, "protoc"), "--version").Output()
-	if err != nil || strings.HasPrefix(string(version), "libprotoc 3.") || string(version) < "libprotoc 33" {
+	output, err := exec.CommandContext(t.Context(), NeedTool(t, "protoc"), "--version").Output()
+	var major int
+	_, scanErr := fmt.Sscanf(string(output), "libprotoc %d", &major)
+	if err != nil || scanErr != nil || major < 33 {
 		Missing(t, "protoc 33 or later")
 	}
 }

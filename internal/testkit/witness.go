@@ -20,33 +20,46 @@ func WitnessValue(text string) string {
 	return strings.TrimSpace(value)
 }
 
-// CheckWitness holds a witness to descriptors that were compiled from the two
-// sides' sources: its payload must decode to what it says on each.
+// CheckWitness checks a witness against descriptors that were compiled from the
+// two sides' sources: its payload must decode to what it says on each.
 func CheckWitness(t testing.TB, w *api.Witness, writer, reader *protoregistry.Files) {
 	t.Helper()
 	// The writer's own parser is lenient, so that it cannot hide what was sent.
-	if got, err := decode(t, w, writer, w.GetMessageType(), false); err != nil || got != WitnessValue(w.GetWritten()) {
-		t.Errorf("the writer sent %q (error: %v), but the witness is %v", got, err, w)
+	sent, err := decoder{files: writer, allowPartial: true}.decode(t, w, w.GetMessageType())
+	if err != nil || sent != WitnessValue(w.GetWritten()) {
+		t.Errorf("the writer sent %q (error: %v), but the witness is %v", sent, err, w)
 	}
-	got, err := decode(t, w, reader, w.GetReaderType(), w.GetRefused())
-	if w.GetRefused() != (err != nil) || err == nil && got != WitnessValue(w.GetRead()) {
+	got, err := decoder{files: reader, allowPartial: !w.GetRefused()}.decode(t, w, w.GetReaderType())
+	refused := err != nil
+	if refused != w.GetRefused() || !refused && got != WitnessValue(w.GetRead()) {
 		t.Errorf("the reader got %q (error: %v), but the witness is %v", got, err, w)
 	}
 }
 
-func decode(t testing.TB, w *api.Witness, files *protoregistry.Files, name string, wantsRequired bool) (string, error) {
+// decoder is one side's parser.
+type decoder struct {
+	files *protoregistry.Files
+	// allowPartial lets required fields be missing.
+	allowPartial bool
+}
+
+// decode reads a witness's payload as the named message, and returns that as one
+// line of text format.
+func (d decoder) decode(t testing.TB, w *api.Witness, name string) (string, error) {
 	t.Helper()
-	d, err := files.FindDescriptorByName(protoreflect.FullName(name))
+	descriptor, err := d.files.FindDescriptorByName(protoreflect.FullName(name))
 	if err != nil {
 		t.Fatalf("%s: %v", name, err)
 	}
-	m, types := dynamicpb.NewMessage(d.(protoreflect.MessageDescriptor)), dynamicpb.NewTypes(files)
+	m := dynamicpb.NewMessage(descriptor.(protoreflect.MessageDescriptor))
+	types := dynamicpb.NewTypes(d.files)
 	if w.GetEncoding() == api.Encoding_ENCODING_BINARY {
-		err = proto.UnmarshalOptions{AllowPartial: !wantsRequired, Resolver: types}.Unmarshal(w.GetPayload(), m)
+		err = proto.UnmarshalOptions{AllowPartial: d.allowPartial, Resolver: types}.Unmarshal(w.GetPayload(), m)
 	} else {
-		err = protojson.UnmarshalOptions{
-			AllowPartial: !wantsRequired, DiscardUnknown: w.GetEncoding() == api.Encoding_ENCODING_JSON, Resolver: types,
-		}.Unmarshal(w.GetPayload(), m)
+		options := protojson.UnmarshalOptions{AllowPartial: d.allowPartial, Resolver: types}
+		options.DiscardUnknown = w.GetEncoding() == api.Encoding_ENCODING_JSON
+		err = options.Unmarshal(w.GetPayload(), m)
 	}
-	return strings.Join(strings.Fields(prototext.MarshalOptions{Multiline: true}.Format(m)), " "), err
+	text := prototext.MarshalOptions{Multiline: true}.Format(m)
+	return strings.Join(strings.Fields(text), " "), err
 }
