@@ -32,13 +32,14 @@ func main() {
 }
 
 func run(runs int, args []string) (err error) {
-	b := bench{runs: max(runs, 1)}
-	if b.scratch, err = os.MkdirTemp("", "wirefreeze-bench"); err != nil {
+	scratch, err := os.MkdirTemp("", "wirefreeze-bench")
+	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(b.scratch)) }()
-	b.wirefreeze = filepath.Join(b.scratch, "wirefreeze")
-	if _, err := b.measure(".", 0, "go", "build", "-o", b.wirefreeze, "github.com/wirefreeze/wirefreeze/cmd/wirefreeze"); err != nil {
+	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+	b := bench{runs: max(runs, 1), scratch: scratch, wirefreeze: filepath.Join(scratch, "wirefreeze")}
+	const command = "github.com/wirefreeze/wirefreeze/cmd/wirefreeze"
+	if _, err := b.measure(".", 0, "go", "build", "-o", b.wirefreeze, command); err != nil {
 		return err
 	}
 	switch {
@@ -64,7 +65,9 @@ type cost struct {
 // measure refuses a run that did not end as it should: a quick failure is no result.
 func (b bench) measure(dir string, exitCode int, program string, args ...string) (cost, error) {
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Stderr, cmd.Env = dir, os.Stderr, append(os.Environ(), "WIREFREEZE_CACHE="+filepath.Join(b.scratch, "cache"))
+	cmd.Dir = dir
+	cmd.Stderr = os.Stderr
+	cmd.Env = append(os.Environ(), "WIREFREEZE_CACHE="+filepath.Join(b.scratch, "cache"))
 	start := time.Now()
 	if err := cmd.Run(); cmd.ProcessState == nil || cmd.ProcessState.ExitCode() != exitCode {
 		return cost{}, errors.Join(fmt.Errorf("%v did not exit with %d", cmd.Args, exitCode), err)
@@ -76,13 +79,16 @@ func (b bench) measure(dir string, exitCode int, program string, args ...string)
 	return cost{time.Since(start), peak}, nil
 }
 
+// job is something to measure. It is told which round this is, from zero.
+type job func(round int) (cost, error)
+
 // inTurn runs each job once per round, so that a machine whose speed drifts
 // treats them alike, and returns their medians.
-func (b bench) inTurn(jobs ...func(round int) (cost, error)) ([]cost, error) {
+func (b bench) inTurn(jobs ...job) ([]cost, error) {
 	samples := make([][]cost, len(jobs))
 	for round := range b.runs {
-		for i, job := range jobs {
-			c, err := job(round)
+		for i, measure := range jobs {
+			c, err := measure(round)
 			if err != nil {
 				return nil, err
 			}
