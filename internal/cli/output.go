@@ -15,8 +15,8 @@ import (
 
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/load/source"
-	"github.com/wirefreeze/wirefreeze/internal/page"
 	"github.com/wirefreeze/wirefreeze/internal/report"
+	"github.com/wirefreeze/wirefreeze/internal/report/html"
 )
 
 // output holds the flags that say how a report is written.
@@ -38,7 +38,7 @@ type format struct {
 var formats = []format{
 	{"text", report.CI.Write, report.DetailedFindings, true},
 	{"json", func(_ report.CI, w io.Writer, r *api.Report) error { return report.WriteJSON(w, r) }, report.MaxWitnessed, false},
-	{"html", func(_ report.CI, w io.Writer, r *api.Report) error { return page.WriteReport(w, r) }, report.MaxWitnessed, false},
+	{"html", func(_ report.CI, w io.Writer, r *api.Report) error { return html.WriteReport(w, r) }, report.MaxWitnessed, false},
 	{"github", report.CI.WriteGitHub, report.DetailedFindings, true},
 	{"gitlab", report.CI.WriteGitLab, 0, false},
 	{"junit", report.CI.WriteJUnit, report.MaxWitnessed, false},

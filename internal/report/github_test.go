@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
-	"github.com/wirefreeze/wirefreeze/internal/page"
 	"github.com/wirefreeze/wirefreeze/internal/report"
+	"github.com/wirefreeze/wirefreeze/internal/report/html"
 )
 
 type command struct {
@@ -97,7 +97,7 @@ func TestNoFormatCommandsTheRunner(t *testing.T) {
 	ci, r := saying(runnerText + "\n::add-mask::x\r::debug::x ##[error]x ###[[error]x")
 	for name, write := range map[string]func(io.Writer, *api.Report) error{
 		"text": ci.Write, "github": ci.WriteGitHub, "gitlab": ci.WriteGitLab, "junit": ci.WriteJUnit, "sarif": ci.WriteSARIF, "markdown": ci.WriteMarkdown,
-		"html": page.WriteReport, "json": func(w io.Writer, r *api.Report) error { return report.WriteJSON(w, r) },
+		"html": html.WriteReport, "json": func(w io.Writer, r *api.Report) error { return report.WriteJSON(w, r) },
 	} {
 		var got, want []string
 		if name == "github" {

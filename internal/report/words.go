@@ -90,7 +90,7 @@ func ReachText(f *api.Finding) string {
 	const listed = 3
 	var parts []string
 	add := func(label string, names []string, shorten func(string) string) {
-		if len(names) == 0 || strings.HasPrefix(f.GetRule(), "rpc-") {
+		if len(names) == 0 || IsAboutRPC(f) {
 			return
 		}
 		var short []string
@@ -113,6 +113,12 @@ func ReachText(f *api.Finding) string {
 	add(label, f.GetReach().GetRoots(), func(name string) string { return shape.Name(name).Short() })
 	return strings.Join(parts, "; ")
 }
+
+// IsSafe reports whether a finding hurts no peer.
+func IsSafe(f *api.Finding) bool { return f.GetVerdict() == api.Verdict_VERDICT_SAFE }
+
+// IsAboutRPC reports whether a finding's subject is an rpc.
+func IsAboutRPC(f *api.Finding) bool { return strings.HasPrefix(f.GetRule(), "rpc-") }
 
 // IsCut reports whether one of a reach's lists may have been longer.
 func IsCut(reach *api.Reach, names []string) bool {

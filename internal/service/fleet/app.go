@@ -36,6 +36,9 @@ type App struct {
 // Role is the application's.
 func (a App) Role() api.ApplicationRole { return a.GetApplication().GetRole() }
 
+// IsPeerOf reports whether the two have opposite application roles.
+func (a App) IsPeerOf(other App) bool { return a.Role() == Opposite(other.Role()) }
+
 func usesRPCs(role api.ApplicationRole) bool { return role == client || role == server }
 
 // Replaces reports whether recording a candidate ends a live record.

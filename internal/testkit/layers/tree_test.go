@@ -24,7 +24,6 @@ var tree = []node{
 		folder("watch", "waits for a save")),
 	folder(".", "the public Go package, thin over project"),
 	folder("server", "the service's transport: routes, interceptors, limits"),
-	folder("internal/page", "the web pages"),
 	folder("internal/service", "the service's calls, as plain methods",
 		folder("web", "the web pages and their handlers"),
 		folder("store", "SQL, for SQLite and PostgreSQL"),

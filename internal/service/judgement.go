@@ -1,0 +1,149 @@
+package service
+
+import (
+	"context"
+	"slices"
+
+	"github.com/wirefreeze/wirefreeze/internal/api/convert"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/gate"
+	"github.com/wirefreeze/wirefreeze/internal/report"
+	"github.com/wirefreeze/wirefreeze/internal/service/store"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+// judgement is the gate's decision on a line, with the applications that it concerns.
+type judgement struct {
+	*gate.Decision
+	// affected is by a finding's subject. It is nil unless some finding is harmful.
+	affected map[shape.Name][]*api.Deployment
+}
+
+// decide is gate.Decide under a contract's policy and the service's limits.
+func decide(ctx context.Context, contract *api.Contract, check gate.Check) (*judgement, error) {
+	var err error
+	check.Policy, err = convert.ReadPolicy(contract.GetPolicy())
+	if err != nil {
+		return nil, err
+	}
+	decision, err := gate.Decide(ctx, check)
+	if err != nil {
+		return nil, err
+	}
+	return &judgement{Decision: decision}, checkFindings(len(decision.Rulings))
+}
+
+// judgeOnLine completes a check with a line's head and the other lines, decides
+// it, and finds the live applications that the change would hurt.
+func (s *Service) judgeOnLine(
+	ctx context.Context, contract *api.Contract, line string, head *api.Revision, check gate.Check,
+) (*judgement, error) {
+	var err error
+	check.Frozen, err = s.shapeOf(ctx, head.GetDigest())
+	if err != nil {
+		return nil, err
+	}
+	heads, err := s.heads(ctx, contract.GetName())
+	if err != nil {
+		return nil, err
+	}
+	for _, other := range heads {
+		if other.Line != line && other.Digest != head.GetDigest() {
+			check.Siblings = append(check.Siblings, gate.Sibling{Name: other.Line, Contract: other.shape})
+		}
+	}
+	j, err := decide(ctx, contract, check)
+	if err != nil || !slices.ContainsFunc(j.Rulings, gate.Ruling.Harmful) {
+		return j, err
+	}
+	live, err := s.liveIn(ctx, contract, "")
+	if err != nil {
+		return nil, err
+	}
+	j.affected, err = live.Judge.Affected(ctx, check.Current, live.Apps)
+	return j, err
+}
+
+type lineHead struct {
+	*store.LineHead
+	shape *shape.Contract
+}
+
+// heads returns one line for each shape that is at the head of any.
+func (s *Service) heads(ctx context.Context, contract string) ([]lineHead, error) {
+	lines, err := s.store.Heads(ctx, contract)
+	if err != nil {
+		return nil, err
+	}
+	var heads []lineHead
+	seen := map[string]bool{}
+	for _, line := range lines {
+		if seen[line.Digest] {
+			continue
+		}
+		seen[line.Digest] = true
+		c, err := s.shapeOf(ctx, line.Digest)
+		if err != nil {
+			return nil, err
+		}
+		heads = append(heads, lineHead{line, c})
+	}
+	return heads, nil
+}
+
+func (j *judgement) report(ctx context.Context) (*api.Report, error) {
+	r, err := report.OfDecision(ctx, j.Decision, report.MaxWitnessed)
+	if err != nil {
+		return nil, err
+	}
+	for i, ruling := range j.Rulings {
+		if j.affected != nil && ruling.Harmful() {
+			r.Findings[i].Affected = report.Affected(j.affected[ruling.Subject])
+		}
+	}
+	return r, checkReport(r)
+}
+
+// keep stores a judgement that has no approvals applied as a check. It then
+// applies the open approvals to the check and to its report.
+func (j *judgement) keep(
+	ctx context.Context, tx store.Tx, check *api.Check, r *api.Report, open map[string]*api.Approval,
+) error {
+	var findings []store.Finding
+	approved := map[string]bool{}
+	for _, ruling := range j.Rulings.Where(gate.Ruling.NeedsAcceptance) {
+		findings = append(findings, store.Finding{
+			Digest:  ruling.Digest,
+			ID:      ruling.ID,
+			Rule:    string(ruling.Rule),
+			Title:   string(ruling.Subject) + " " + ruling.Title,
+			Verdict: convert.Verdict(ruling.Verdict),
+		})
+		if open[ruling.Digest] != nil {
+			approved[ruling.ID] = true
+		}
+	}
+	check.Author = callerName(ctx)
+	check.Counts = r.GetCounts()
+	check.Unapproved = int32(len(findings) - len(approved))
+	failures := gate.Failures{Harmful: check.GetUnapproved() > 0, Safe: convert.Failures(r).Safe}
+	check.Outcome = convert.Outcome(failures.Outcome())
+	check.PassedWhenRun = failures.Outcome() == gate.Passed
+	if err := tx.AddCheck(ctx, check, r, findings); err != nil {
+		return err
+	}
+	applyApprovals(r, approved)
+	return nil
+}
+
+// applyApprovals marks the findings with the given IDs as accepted, in a report
+// that was made without them.
+func applyApprovals(r *api.Report, approved map[string]bool) {
+	for _, f := range r.GetFindings() {
+		if approved[f.GetId()] {
+			f.Accepted = true
+			f.Fails = false
+		}
+	}
+	r.Outcome = convert.Outcome(convert.Failures(r).Outcome())
+}

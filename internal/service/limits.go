@@ -1,0 +1,56 @@
+package service
+
+import (
+	"google.golang.org/protobuf/proto"
+
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/plumbing/textfile"
+)
+
+// MaxUpload bounds the request of a call that takes an input, packed and unpacked.
+const MaxUpload = 64 * textfile.MiB
+
+// Limits on a request. docs/api.md states them.
+const (
+	maxFiles      = 10_000
+	maxPatterns   = 200
+	maxTextLength = 1000
+	maxFindings   = 100_000
+	maxReport     = 128 * textfile.MiB
+)
+
+// Limits on a replica. A call waits for its turn.
+const (
+	concurrentText = 2 * MaxUpload
+	minParsers     = 2
+	maxParsers     = 4
+	cachedText     = 64 * textfile.MiB
+)
+
+func checkLength(field string, texts ...string) error {
+	for _, text := range texts {
+		if len(text) > maxTextLength {
+			return invalid("%s: longer than the limit of %d bytes", field, maxTextLength)
+		}
+	}
+	return nil
+}
+
+func checkOrigin(o *api.Origin) error {
+	return checkLength("origin", o.GetRepository(), o.GetCommit(), o.GetBranch(), o.GetCiUrl())
+}
+
+func checkFindings(count int) error {
+	if count > maxFindings {
+		return exhausted("%d findings are more than the limit of %d", count, maxFindings)
+	}
+	return nil
+}
+
+// checkReport comes before encoding, while the findings still share their names.
+func checkReport(r *api.Report) error {
+	if proto.Size(r) > maxReport {
+		return exhausted("the report is larger than the limit of %d MiB", maxReport/textfile.MiB)
+	}
+	return nil
+}

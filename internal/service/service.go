@@ -1,0 +1,100 @@
+// Package service carries out the calls of the API as plain methods, for the
+// server and for the web pages alike. It knows nothing of HTTP.
+//
+// Each method authorizes the Caller in its context, and stops its work when that
+// context ends. Its errors are fit to show only after PublicError.
+package service
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"runtime"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/wirefreeze/wirefreeze/internal/plumbing/memo"
+	"github.com/wirefreeze/wirefreeze/internal/service/sandbox"
+	"github.com/wirefreeze/wirefreeze/internal/service/store"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+// Config is how a service is set up.
+type Config struct {
+	// DataDir holds a SQLite database, unless DatabaseURL names a PostgreSQL one.
+	DataDir, DatabaseURL string
+	// AdminToken, if set, becomes the secret of the token named "admin".
+	AdminToken string
+	// KeepChecks is the age at which checks are deleted. Zero keeps them all.
+	KeepChecks time.Duration
+	// ParserProcess is a program and its arguments. It must call sandbox.Serve.
+	ParserProcess []string
+	ParseLimits   sandbox.Limits
+	Logger        *slog.Logger
+}
+
+// Service is one replica of the service. It is safe for concurrent use.
+type Service struct {
+	// FirstAdminToken is the secret that was generated because the database had
+	// no token and the Config none.
+	FirstAdminToken string
+
+	store   *store.Store
+	parsers *sandbox.Pool
+	log     *slog.Logger
+	// shapes has parsed frozen text by its digest.
+	shapes *memo.Cache[string, *shape.Contract]
+	// inputBytes bounds the text that is being judged at one time.
+	inputBytes *semaphore.Weighted
+
+	stopPruning context.CancelFunc
+	pruning     sync.WaitGroup
+}
+
+// Open opens the database, migrating it if need be. The caller must Close.
+func Open(ctx context.Context, config Config) (*Service, error) {
+	db, err := openStore(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	parsers := min(max(runtime.GOMAXPROCS(0), minParsers), maxParsers)
+	s := &Service{
+		store:      db,
+		parsers:    sandbox.NewPool(config.ParserProcess, parsers, config.ParseLimits),
+		log:        config.Logger,
+		shapes:     memo.New[string, *shape.Contract](cachedText),
+		inputBytes: semaphore.NewWeighted(concurrentText),
+	}
+	s.FirstAdminToken, err = s.ensureAdmin(ctx, config.AdminToken)
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	ctx, s.stopPruning = context.WithCancel(context.WithoutCancel(ctx))
+	if config.KeepChecks > 0 {
+		s.pruning.Go(func() { s.prune(ctx, config.KeepChecks) })
+	}
+	return s, nil
+}
+
+func openStore(ctx context.Context, config Config) (*store.Store, error) {
+	switch {
+	case config.DatabaseURL != "":
+		return store.OpenPostgres(ctx, config.DatabaseURL)
+	case config.DataDir == "":
+		return nil, errors.New("a server needs a data folder or a database URL")
+	}
+	return store.OpenSQLite(ctx, config.DataDir)
+}
+
+// Ping fails if the database does not answer.
+func (s *Service) Ping(ctx context.Context) error { return s.store.Ping(ctx) }
+
+// Close ends the parser processes and closes the database. No call may be in progress.
+func (s *Service) Close() error {
+	s.stopPruning()
+	s.pruning.Wait()
+	s.parsers.Close()
+	return s.store.Close()
+}

@@ -1,0 +1,84 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+
+	"connectrpc.com/connect/v2"
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+)
+
+// maxValues is checked before decoding: two bytes of request can become a
+// hundred of memory. docs/api.md states it.
+const maxValues = 100_000
+
+var errTooManyValues = fmt.Errorf("the request has more than the limit of %d values", maxValues)
+
+// countingCodec refuses a message with more than maxValues values.
+type countingCodec struct{ codec }
+
+type codec interface {
+	connect.Codec
+	connect.StableCodec
+}
+
+func (c countingCodec) UnmarshalRead(ctx context.Context, src io.Reader, message any) error {
+	buffer, ok := src.(*bytes.Buffer)
+	if !ok {
+		buffer = &bytes.Buffer{}
+		if _, err := buffer.ReadFrom(src); err != nil {
+			return err
+		}
+	}
+	count := 0
+	if !c.IsBinary() {
+		count = jsonValues(buffer.Bytes())
+	} else if m, ok := message.(proto.Message); ok {
+		count = binaryValues(buffer.Bytes(), m.ProtoReflect().Descriptor())
+	}
+	if count > maxValues {
+		return errTooManyValues
+	}
+	return c.codec.UnmarshalRead(ctx, buffer, message)
+}
+
+// jsonValues counts the commas outside strings.
+func jsonValues(text []byte) (count int) {
+	quoted := false
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '"':
+			quoted = !quoted
+		case ',':
+			if !quoted {
+				count++
+			}
+		}
+	}
+	return count
+}
+
+// binaryValues counts fields at any depth. It stops at the first fault, as decoding
+// will. No request type is recursive, so the depth is bounded.
+func binaryValues(data []byte, md protoreflect.MessageDescriptor) (count int) {
+	for len(data) > 0 && count <= maxValues {
+		number, kind, size := protowire.ConsumeField(data)
+		if size < 0 {
+			break
+		}
+		if fd := md.Fields().ByNumber(number); fd != nil && fd.Message() != nil && kind == protowire.BytesType {
+			_, _, tagSize := protowire.ConsumeTag(data)
+			inner, _ := protowire.ConsumeBytes(data[tagSize:])
+			count += binaryValues(inner, fd.Message())
+		}
+		count++
+		data = data[size:]
+	}
+	return count
+}
