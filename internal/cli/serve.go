@@ -14,7 +14,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wirefreeze/wirefreeze/internal/service/store"
 	"github.com/wirefreeze/wirefreeze/server"
 )
 
@@ -41,7 +40,8 @@ WIREFREEZE_DATABASE_URL is set. The first admin token is WIREFREEZE_ADMIN_TOKEN,
 or else is generated and printed once.`,
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			f.DatabaseURL, f.AdminToken = os.Getenv("WIREFREEZE_DATABASE_URL"), os.Getenv("WIREFREEZE_ADMIN_TOKEN")
+			f.DatabaseURL = os.Getenv("WIREFREEZE_DATABASE_URL")
+			f.AdminToken = os.Getenv("WIREFREEZE_ADMIN_TOKEN")
 			if f.DatabaseURL != "" && cmd.Flags().Changed("data") {
 				return errors.New("--data does not go with WIREFREEZE_DATABASE_URL: choose SQLite or PostgreSQL")
 			}
@@ -53,7 +53,8 @@ or else is generated and printed once.`,
 	set.StringVar(&f.DataDir, "data", defaultData, "keep the SQLite database in `DIR`")
 	set.StringVar(&f.certificate, "tls-cert", "", "serve TLS with the certificate chain in this PEM `FILE`")
 	set.StringVar(&f.key, "tls-key", "", "the PEM `FILE` with the certificate's key")
-	set.StringVar(&f.PublicURL, "public-url", "", "start report links with this `URL` (default: the address that each caller used)")
+	set.StringVar(&f.PublicURL, "public-url", "",
+		"start report links with this `URL` (default: the address that each caller used)")
 	set.BoolVar(&f.PublicRead, "public-read", false, "let anybody read the web pages without signing in")
 	set.Var(parsedFlag{"AGE", func(text string) (err error) {
 		f.KeepChecks, err = parseAge(text)
@@ -79,14 +80,16 @@ func parseAge(text string) (time.Duration, error) {
 func (a *app) serve(ctx context.Context, f serveFlags) (err error) {
 	f.Logger = slog.New(slog.NewJSONHandler(a.stderr, nil))
 	web := server.NewHTTPServer(f.Logger)
-	scheme, run := "http", web.Serve
+	scheme := "http"
+	run := web.Serve
 	if f.certificate != "" || f.key != "" {
 		pair, err := tls.LoadX509KeyPair(f.certificate, f.key)
 		if err != nil {
 			return fmt.Errorf("--tls-cert and --tls-key: %w", err)
 		}
 		web.TLSConfig = &tls.Config{Certificates: []tls.Certificate{pair}}
-		scheme, run = "https", func(l net.Listener) error { return web.ServeTLS(l, "", "") }
+		scheme = "https"
+		run = func(l net.Listener) error { return web.ServeTLS(l, "", "") }
 	}
 	// Listening comes first, so that a port in use cannot waste the one showing of the token.
 	listener, err := (&net.ListenConfig{}).Listen(ctx, "tcp", f.listen)
@@ -126,29 +129,8 @@ func (a *app) serve(ctx context.Context, f serveFlags) (err error) {
 
 func (a *app) parserCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: server.ParserCommand, Hidden: true,
-		RunE: func(cmd *cobra.Command, _ []string) error { return server.RunParser(cmd.InOrStdin(), a.stdout) },
+		Use:    server.ParserCommand,
+		Hidden: true,
+		RunE:   func(cmd *cobra.Command, _ []string) error { return server.RunParser(cmd.InOrStdin(), a.stdout) },
 	}
-}
-
-func (a *app) backupCommand() *cobra.Command {
-	var data string
-	cmd := &cobra.Command{
-		Use:   "backup FILE",
-		Short: "Copy the service's SQLite database, while it runs or not",
-		Long:  "Copy the service's SQLite database to a new file, while it runs or not. To restore,\nput the file in an empty data folder as " + store.FileName + ".",
-		Args:  arguments(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if os.Getenv("WIREFREEZE_DATABASE_URL") != "" && !cmd.Flags().Changed("data") {
-				return errors.New("WIREFREEZE_DATABASE_URL is set: back up PostgreSQL with pg_dump")
-			}
-			if err := store.Backup(cmd.Context(), data, args[0]); err != nil {
-				return err
-			}
-			a.say("Backed up %s to %s.", data, args[0])
-			return nil
-		},
-	}
-	cmd.Flags().StringVar(&data, "data", defaultData, "the service's data `DIR`")
-	return cmd
 }

@@ -8,9 +8,10 @@ import (
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 )
 
-// ApplicationText returns, for one, "web 4.2 (client in prod)".
+// ApplicationText returns, for example, "web 4.2 (client in prod)".
 func ApplicationText(a *api.Application) string {
-	return fmt.Sprintf("%s (%s in %s)", strings.TrimSpace(a.GetName()+" "+a.GetVersion()), convert.ApplicationRoleName(a.GetRole()), a.GetEnvironment())
+	name := strings.TrimSpace(a.GetName() + " " + a.GetVersion())
+	return fmt.Sprintf("%s (%s in %s)", name, convert.ApplicationRoleName(a.GetRole()), a.GetEnvironment())
 }
 
 // ApplicationsText lists the first few of count applications.

@@ -64,6 +64,18 @@ func Build(ctx context.Context, rulings gate.Rulings, witnessLimit int) (*api.Re
 	return report, nil
 }
 
+func countsOf(findings []*api.Finding) *api.Counts {
+	counts := map[api.Verdict]int32{}
+	for _, f := range findings {
+		counts[f.GetVerdict()]++
+	}
+	return &api.Counts{
+		Breaking: counts[api.Verdict_VERDICT_BREAKING],
+		Risky:    counts[api.Verdict_VERDICT_RISKY],
+		Safe:     counts[api.Verdict_VERDICT_SAFE],
+	}
+}
+
 func buildFinding(r gate.Ruling) *api.Finding {
 	reach := r.Reach()
 	f := &api.Finding{
@@ -118,8 +130,14 @@ func addProof(f *api.Finding, proof witness.Proof) {
 	}
 	for _, w := range proof.Witnesses {
 		f.Witnesses = append(f.Witnesses, &api.Witness{
-			Encoding: convert.Encoding(w.Encoding), Direction: convert.Direction(w.Direction), MessageType: string(w.Writer), ReaderType: string(w.Reader),
-			Payload: w.Payload, Written: w.Written, Read: w.Read, Refused: w.Refused,
+			Encoding:    convert.Encoding(w.Encoding),
+			Direction:   convert.Direction(w.Direction),
+			MessageType: string(w.Writer),
+			ReaderType:  string(w.Reader),
+			Payload:     w.Payload,
+			Written:     w.Written,
+			Read:        w.Read,
+			Refused:     w.Refused,
 		})
 	}
 }

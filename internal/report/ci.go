@@ -35,14 +35,14 @@ const (
 )
 
 func standingOf(f *api.Finding) standing {
-	switch safe := f.GetVerdict() == api.Verdict_VERDICT_SAFE; {
-	case f.GetFails() && safe:
+	switch {
+	case f.GetFails() && IsSafe(f):
 		return unfrozen
 	case f.GetFails():
 		return failing
 	case f.GetAccepted():
 		return accepted
-	case safe:
+	case IsSafe(f):
 		return harmless
 	}
 	return tolerated
@@ -56,9 +56,14 @@ func byStanding(r *api.Report) []*api.Finding {
 	return findings
 }
 
-var standingNotes = [...]string{tolerated: ", allowed by policy", unfrozen: ", not frozen", accepted: ", accepted", harmless: ""}
+var standingNotes = [...]string{
+	tolerated: ", allowed by policy",
+	unfrozen:  ", not frozen",
+	accepted:  ", accepted",
+	harmless:  "",
+}
 
-// levelText returns, for one, "breaking, accepted".
+// levelText returns, for example, "breaking, accepted".
 func levelText(f *api.Finding) string {
 	return convert.VerdictName(f.GetVerdict()) + standingNotes[standingOf(f)]
 }
@@ -79,7 +84,8 @@ func (c CI) place(f *api.Finding) (shape.Pos, bool) {
 // value could otherwise use up.
 func shortened(text string) string {
 	const most = 1000
-	if text = Printable(text); len(text) > most {
+	text = Printable(text)
+	if len(text) > most {
 		return strings.ToValidUTF8(text[:most], "") + "..."
 	}
 	return text

@@ -23,7 +23,9 @@ func (c CI) WriteGitHub(w io.Writer, r *api.Report) error {
 	for _, f := range r.GetFindings() {
 		groups[standingOf(f)] = append(groups[standingOf(f)], f)
 	}
-	commands := c.annotations("error", groups[failing]) + c.annotations("warning", groups[tolerated]) + c.annotations("notice", groups[accepted])
+	commands := c.annotations("error", groups[failing])
+	commands += c.annotations("warning", groups[tolerated])
+	commands += c.annotations("notice", groups[accepted])
 	if r.GetOutcome() != api.Outcome_OUTCOME_PASSED && len(groups[failing]) == 0 {
 		// One command freezes every safe change, so they share one annotation.
 		commands += "::error title=wirefreeze::" + commandData.Replace(c.conclusion(r)) + "\n"
@@ -51,7 +53,8 @@ func (c CI) annotations(level string, findings []*api.Finding) string {
 			}
 		}
 		title := fmt.Sprintf("%s [%s %s]", levelText(f), f.GetRule(), f.GetId())
-		fmt.Fprintf(&b, "title=%s::%s\n", commandProperty.Replace(Printable(title)), commandData.Replace(explanation(f)))
+		message := commandData.Replace(explanation(f))
+		fmt.Fprintf(&b, "title=%s::%s\n", commandProperty.Replace(Printable(title)), message)
 	}
 	if more := len(findings) - shown; more > 0 {
 		fmt.Fprintf(&b, "::%s title=wirefreeze::%d more changes are listed in the log of this step.\n", level, more)

@@ -30,12 +30,16 @@ func (c CI) WriteGitLab(w io.Writer, r *api.Report) error {
 			continue
 		}
 		headline := levelText(f) + ": " + f.GetTitle() + " [" + f.GetId() + "]. "
+		advice := LocalNames(f, strings.TrimSpace(f.GetEffect()+" "+f.GetRemedy()))
 		issue := qualityIssue{
-			Description: shortened(strings.TrimSpace(headline + LocalNames(f, strings.TrimSpace(f.GetEffect()+" "+f.GetRemedy())))),
-			CheckName:   f.GetRule(), Fingerprint: f.GetId(), Severity: qualitySeverity(f),
+			Description: shortened(strings.TrimSpace(headline + advice)),
+			CheckName:   f.GetRule(),
+			Fingerprint: f.GetId(),
+			Severity:    qualitySeverity(f),
 		}
 		pos, _ := c.place(f) // GitLab requires a path and a line, whether or not they exist.
-		issue.Location.Path, issue.Location.Lines.Begin = cmp.Or(pos.File, "."), max(pos.Line, 1)
+		issue.Location.Path = cmp.Or(pos.File, ".")
+		issue.Location.Lines.Begin = max(pos.Line, 1)
 		issues = append(issues, issue)
 	}
 	return writeDocument(w, issues)

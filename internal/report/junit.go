@@ -55,7 +55,8 @@ func (c CI) WriteJUnit(w io.Writer, r *api.Report) error {
 	if suite.Failures == 0 {
 		// Some readers take a report without a test for an error.
 		whole := junitCase{Class: "wirefreeze", Name: "wire contract"}
-		if text := withoutDirectives(c.conclusion(r)); r.GetOutcome() == api.Outcome_OUTCOME_PASSED {
+		text := withoutDirectives(c.conclusion(r))
+		if r.GetOutcome() == api.Outcome_OUTCOME_PASSED {
 			whole.Output = text
 		} else {
 			whole.Failure = &junitResult{Message: Printable(c.summary(r)), Text: text}
@@ -72,7 +73,8 @@ func (c CI) WriteJUnit(w io.Writer, r *api.Report) error {
 
 func (s *junitSuite) add(test junitCase) {
 	s.Cases = append(s.Cases, test)
-	if s.Tests++; test.Failure != nil {
+	s.Tests++
+	if test.Failure != nil {
 		s.Failures++
 	} else if test.Skipped != nil {
 		s.Skipped++
@@ -87,13 +89,15 @@ func (c CI) junitCase(f *api.Finding) junitCase {
 	}
 	pos, inRepository := c.place(f)
 	if inRepository {
-		test.File, test.Line = Printable(pos.File), pos.Line
+		test.File = Printable(pos.File)
+		test.Line = pos.Line
 	}
 	text := levelText(f) + ": " + explanation(f)
 	if pos.File != "" {
 		text += "\nat: " + Printable(pos.String())
 	}
-	text, message := withoutDirectives(text), levelText(f)+": "+shortened(f.GetTitle())
+	text = withoutDirectives(text)
+	message := levelText(f) + ": " + shortened(f.GetTitle())
 	switch {
 	case f.GetFails():
 		test.Failure = &junitResult{Message: message, Type: convert.VerdictName(f.GetVerdict()), Text: text}

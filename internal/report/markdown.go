@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
@@ -32,53 +31,55 @@ func (c CI) WriteMarkdown(w io.Writer, r *api.Report) error {
 	advice := markdownAdvice(NoteLines(r)) + markdownAdvice(c.Advice)
 	room := markdownBudget - len(advice)
 
-	findings := byStanding(r)
-	for detailed := 0; detailed < markdownDetailed && len(findings) > 0 && standingOf(findings[0]) <= tolerated; detailed++ {
-		section := c.markdownSection(findings[0])
-		if b.Len()+len(section) > room/2 {
-			break
-		}
-		b.WriteString(section)
-		findings = findings[1:]
-	}
-
-	folded := len(findings) > markdownUnfolded
-	if folded {
-		fmt.Fprintf(&b, "\n<details><summary>%s</summary>\n", CountsText(countsOf(findings)))
-	}
-	if len(findings) > 0 && !folded && len(findings) < len(r.GetFindings()) {
+	rest := c.markdownSections(&b, byStanding(r), room/2)
+	if len(rest) > 0 && len(rest) <= markdownUnfolded && len(rest) < len(r.GetFindings()) {
 		b.WriteString("\n#### Other changes\n")
 	}
-	for separator := "\n"; len(findings) > 0; separator, findings = "", findings[1:] {
-		item := fmt.Sprintf("%s- **%s:** %s (%s)\n", separator, levelText(findings[0]), prose(findings[0].GetTitle()), c.markdownTags(findings[0]))
-		if b.Len()+len(item) > room {
-			break
-		}
-		b.WriteString(item)
-	}
-	if folded {
-		b.WriteString("\n</details>\n")
-	}
-	if len(findings) > 0 {
-		fmt.Fprintf(&b, "\nLeft out for lack of room: %s. The text and JSON formats list every change.\n", CountsText(countsOf(findings)))
+	if leftOut := c.markdownList(&b, rest, room); len(leftOut) > 0 {
+		fmt.Fprintf(&b, "\nLeft out for lack of room: %s. The text and JSON formats list every change.\n",
+			CountsText(countsOf(leftOut)))
 	}
 	_, err := io.WriteString(w, b.String()+advice)
 	return err
 }
 
-func countsOf(findings []*api.Finding) *api.Counts {
-	counts := map[api.Verdict]int32{}
-	for _, f := range findings {
-		counts[f.GetVerdict()]++
+// markdownSections explains the first findings that fail or are tolerated, while b
+// stays within room. It returns the rest.
+func (c CI) markdownSections(b *strings.Builder, findings []*api.Finding, room int) []*api.Finding {
+	for i, f := range findings {
+		if i == markdownDetailed || standingOf(f) > tolerated {
+			return findings[i:]
+		}
+		section := c.markdownSection(f)
+		if b.Len()+len(section) > room {
+			return findings[i:]
+		}
+		b.WriteString(section)
 	}
-	return &api.Counts{Breaking: counts[api.Verdict_VERDICT_BREAKING], Risky: counts[api.Verdict_VERDICT_RISKY], Safe: counts[api.Verdict_VERDICT_SAFE]}
+	return nil
+}
+
+// markdownList gives each finding a line, while b stays within room. It returns the rest.
+func (c CI) markdownList(b *strings.Builder, findings []*api.Finding, room int) []*api.Finding {
+	if len(findings) > markdownUnfolded {
+		fmt.Fprintf(b, "\n<details><summary>%s</summary>\n", CountsText(countsOf(findings)))
+		defer b.WriteString("\n</details>\n")
+	}
+	for i, f := range findings {
+		item := fmt.Sprintf("- **%s:** %s (%s)\n", levelText(f), prose(f.GetTitle()), c.markdownTags(f))
+		if i == 0 {
+			item = "\n" + item
+		}
+		if b.Len()+len(item) > room {
+			return findings[i:]
+		}
+		b.WriteString(item)
+	}
+	return nil
 }
 
 func (c CI) markdownTags(f *api.Finding) string {
-	tag := f.GetRule()
-	if f.GetVerdict() != api.Verdict_VERDICT_SAFE {
-		tag += " " + f.GetId()
-	}
+	tag := ruleTag(f)
 	if pos, _ := c.place(f); pos.File != "" {
 		pos.Column = 0
 		return codeSpan(shortened(pos.String())) + ", " + codeSpan(shortened(tag))
@@ -91,9 +92,9 @@ func (c CI) markdownSection(f *api.Finding) string {
 	var list strings.Builder
 	for _, r := range rowsOf(f) {
 		switch {
-		case r.label == "was":
+		case r.label == wasLabel:
 			change = append(change, "- "+r.lines[0])
-		case r.label == "now":
+		case r.label == nowLabel:
 			change = append(change, "+ "+r.lines[0])
 		case len(r.lines) > 1:
 			fmt.Fprintf(&list, "- **%s:**\n%s", r.label, codeBlock("  ", "text", r.lines, shortened))
@@ -123,55 +124,4 @@ func markdownAdvice(lines []string) string {
 		return ""
 	}
 	return b.String()
-}
-
-const quoted = `"(?:[^"\\]|\\.)*"`
-
-var (
-	// A token runs to the next space that is outside quotes and backticks.
-	proseToken = regexp.MustCompile(`(?:\x60(?:` + quoted + `|[^\x60])+\x60|` + quoted + `|[^ ])+`)
-	plainURL   = regexp.MustCompile(`^https?://[\w.:/%~\[\]-]{1,1000}$`)
-	plainWord  = regexp.MustCompile(`^\(?[A-Za-z0-9]+(?:['-][a-z]+)*\)?$`)
-	backticks  = regexp.MustCompile("`+")
-)
-
-// prose sets all but ordinary words as code. Backslashes would stop markup, but
-// only code stops GitHub from making mentions, references and links of text.
-func prose(text string) string {
-	return proseToken.ReplaceAllStringFunc(shortened(text), func(token string) string {
-		word := strings.TrimRight(token, ".,;:")
-		if word == "" || plainWord.MatchString(word) {
-			return token
-		}
-		punctuation := token[len(word):]
-		if len(word) > 2 && word[0] == '`' && word[len(word)-1] == '`' {
-			word = word[1 : len(word)-1] // A remedy marks its code so.
-		}
-		return codeSpan(word) + punctuation
-	})
-}
-
-// fenceFor returns more backticks than text has in a row.
-func fenceFor(text string, least int) string {
-	for _, run := range backticks.FindAllString(text, -1) {
-		least = max(least, len(run)+1)
-	}
-	return strings.Repeat("`", least)
-}
-
-func codeSpan(text string) string {
-	fence := fenceFor(text, 1)
-	if len(fence) > 1 {
-		text = " " + text + " "
-	}
-	return fence + text + fence
-}
-
-func codeBlock(indent, language string, lines []string, escape func(string) string) string {
-	var body strings.Builder
-	for _, line := range lines {
-		body.WriteString(indent + escape(line) + "\n")
-	}
-	fence := indent + fenceFor(body.String(), 3)
-	return fence + language + "\n" + body.String() + fence + "\n"
 }

@@ -84,11 +84,15 @@ var sarifLevels = [...]string{failing: "error", tolerated: "warning", unfrozen: 
 // each of which would open an alert.
 func (c CI) WriteSARIF(w io.Writer, r *api.Report) error {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
-	run.Properties.Outcome, run.Properties.ReportURL = convert.OutcomeName(r.GetOutcome()), c.Link
+	run.Properties.Outcome = convert.OutcomeName(r.GetOutcome())
+	run.Properties.ReportURL = c.Link
 	run.Tool.Driver = sarifDriver{Name: "wirefreeze", Version: c.Version}
 	for _, doc := range compat.Catalogue() {
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{
-			ID: string(doc.Rule), Short: sarifText(doc.Summary), Full: sarifText(doc.Summary + " " + doc.Verdicts), Help: sarifText(doc.Verdicts),
+			ID:    string(doc.Rule),
+			Short: sarifText(doc.Summary),
+			Full:  sarifText(doc.Summary + " " + doc.Verdicts),
+			Help:  sarifText(doc.Verdicts),
 		})
 	}
 	for _, f := range byStanding(r) {
@@ -111,7 +115,8 @@ func (c CI) sarifResult(f *api.Finding) sarifResult {
 	pos, _ := c.place(f)
 	location := sarifLocation{Logical: []sarifName{{f.GetSubject()}}}
 	location.Physical.Artifact.URI = fileURI(cmp.Or(pos.File, "."))
-	location.Physical.Region.Line, location.Physical.Region.Column = max(pos.Line, 1), pos.Column
+	location.Physical.Region.Line = max(pos.Line, 1)
+	location.Physical.Region.Column = pos.Column
 	result := sarifResult{
 		RuleID: f.GetRule(), Level: sarifLevels[standingOf(f)], Locations: []sarifLocation{location},
 		Message: sarifText(levelText(f) + ": " + explanation(f) + "\nID: " + Printable(f.GetId())),

@@ -79,8 +79,8 @@ func (t Terminal) excerpt(pos shape.Pos, s style) string {
 	const width = 160
 	line := []rune(strings.TrimRight(text, " \t\r\n"))
 	column := min(max(int(pos.Column)-1, 0), len(line))
-	before, after := string(line[max(column-width/2, 0):column]), string(line[column:min(column+width, len(line))])
-	before, after = Printable(before), Printable(after)
+	before := Printable(string(line[max(column-width/2, 0):column]))
+	after := Printable(string(line[column:min(column+width, len(line))]))
 	gutter := fmt.Sprintf("%5d | ", pos.Line)
 	excerpt := t.paint(faint, gutter) + Printable(before+after) + "\n"
 	if pos.Column == 0 {

@@ -48,26 +48,36 @@ func NoteLines(r *api.Report) []string {
 }
 
 var (
-	verdictStyles = map[api.Verdict]style{api.Verdict_VERDICT_SAFE: green, api.Verdict_VERDICT_RISKY: yellow, api.Verdict_VERDICT_BREAKING: red}
-	outcomeStyles = map[api.Outcome]style{api.Outcome_OUTCOME_PASSED: green, api.Outcome_OUTCOME_UNFROZEN: yellow, api.Outcome_OUTCOME_FAILED: red}
+	verdictStyles = map[api.Verdict]style{
+		api.Verdict_VERDICT_SAFE:     green,
+		api.Verdict_VERDICT_RISKY:    yellow,
+		api.Verdict_VERDICT_BREAKING: red,
+	}
+	outcomeStyles = map[api.Outcome]style{
+		api.Outcome_OUTCOME_PASSED:   green,
+		api.Outcome_OUTCOME_UNFROZEN: yellow,
+		api.Outcome_OUTCOME_FAILED:   red,
+	}
 )
 
 // Write prints the findings, worst first, and ends with a one-line summary.
 func (t Text) Write(w io.Writer, report *api.Report) error {
 	out := bufio.NewWriter(w)
 	put := func(text string) { _, _ = out.WriteString(text) } // Flush reports the error.
-	detailed, afterBrief := 0, false
+	detailed := 0
+	// above is the last finding, if it was explained in full.
 	var above *api.Finding
 	for _, f := range report.GetFindings() {
 		put(t.findingHeadline(f))
-		if afterBrief = f.GetVerdict() == api.Verdict_VERDICT_SAFE || f.GetAccepted() || detailed == DetailedFindings; !afterBrief {
-			put(t.details(f, above) + "\n")
-			detailed, above = detailed+1, f
-		} else {
+		if IsSafe(f) || f.GetAccepted() || detailed == DetailedFindings {
 			above = nil
+			continue
 		}
+		put(t.details(f, above) + "\n")
+		above = f
+		detailed++
 	}
-	if afterBrief {
+	if endsBriefly := above == nil && len(report.GetFindings()) > 0; endsBriefly {
 		put("\n")
 	}
 	if closing := t.closing(report); len(closing) > 0 {
@@ -81,20 +91,20 @@ func (t Text) Write(w io.Writer, report *api.Report) error {
 }
 
 func (t Text) findingHeadline(f *api.Finding) string {
-	level, tag := convert.VerdictName(f.GetVerdict()), f.GetRule()
-	if f.GetVerdict() != api.Verdict_VERDICT_SAFE {
-		tag += " " + f.GetId()
-	}
+	level := convert.VerdictName(f.GetVerdict())
 	if f.GetAccepted() {
 		level += ", accepted"
 	}
-	return t.headline(PosOf(f), verdictStyles[f.GetVerdict()], level, f.GetTitle()) + " " + t.paint(faint, "["+Printable(tag)+"]") + "\n"
+	headline := t.headline(PosOf(f), verdictStyles[f.GetVerdict()], level, f.GetTitle())
+	return headline + " " + t.paint(faint, "["+Printable(ruleTag(f))+"]") + "\n"
 }
 
-// row is one labelled part of a finding's details.
-type row struct {
-	label string
-	lines []string
+// ruleTag is a finding's rule, with its ID if it is one that can be accepted.
+func ruleTag(f *api.Finding) string {
+	if IsSafe(f) {
+		return f.GetRule()
+	}
+	return f.GetRule() + " " + f.GetId()
 }
 
 // details leaves out what the finding above has just said, so that twenty
@@ -122,8 +132,8 @@ func withoutRepeats(rows, above []row) []row {
 	var kept []row
 	var repeated []string
 	for _, r := range rows {
-		isElement := r.label == "was" || r.label == "now"
-		if !isElement && slices.ContainsFunc(above, func(a row) bool { return a.label == r.label && slices.Equal(a.lines, r.lines) }) {
+		isElement := r.label == wasLabel || r.label == nowLabel
+		if !isElement && slices.ContainsFunc(above, r.equals) {
 			repeated = append(repeated, r.label)
 		} else {
 			kept = append(kept, r)
@@ -133,40 +143,4 @@ func withoutRepeats(rows, above []row) []row {
 		return rows // Pointing at one row is no shorter than the row.
 	}
 	return append(kept, row{"same", []string{listText(repeated) + " as above"}})
-}
-
-func rowsOf(f *api.Finding) []row {
-	return slices.DeleteFunc([]row{
-		{"was", []string{LocalNames(f, f.GetBefore())}},
-		{"now", []string{LocalNames(f, f.GetAfter())}},
-		{"verdict", []string{VerdictsText(f)}},
-		{"peers", []string{LocalNames(f, f.GetEffect())}},
-		{"proof", proofLines(f)},
-		{"reach", []string{ReachText(f)}},
-		{"hurts", []string{AffectedText(f.GetAffected())}},
-		{"rollout", []string{RolloutText(f.GetRollout())}},
-		{"fix", []string{LocalNames(f, f.GetRemedy())}},
-	}, func(r row) bool { return len(r.lines) == 0 || r.lines[0] == "" })
-}
-
-func proofLines(f *api.Finding) []string {
-	switch {
-	case len(f.GetWitnesses()) > 0:
-		w := f.GetWitnesses()[0]
-		writer, reader := Sides(w.GetDirection())
-		reads := " reads   "
-		if w.GetRefused() {
-			reads = " refuses "
-		}
-		return []string{
-			writer + " writes  " + w.GetWritten(),
-			fmt.Sprintf("%-11s %s", convert.EncodingName(w.GetEncoding()), PayloadText(w)),
-			reader + reads + w.GetRead(),
-		}
-	case f.GetCall() != nil:
-		return []string{CallText(f.GetCall())}
-	case f.GetNoWitnessReason() != "":
-		return []string{"None. " + f.GetNoWitnessReason()}
-	}
-	return nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
-// VerdictsText returns, for one, "binary breaking, json safe".
+// VerdictsText returns, for example, "binary breaking, json safe".
 func VerdictsText(f *api.Finding) string {
 	parts := make([]string, len(f.GetVerdicts()))
 	for i, v := range f.GetVerdicts() {
@@ -20,18 +20,23 @@ func VerdictsText(f *api.Finding) string {
 	return strings.Join(parts, ", ")
 }
 
-// CountsText returns, for one, "1 breaking and 2 safe changes".
+// CountsText returns, for example, "1 breaking and 2 safe changes".
 func CountsText(c *api.Counts) string {
 	var parts []string
-	for i, n := range []int32{c.GetBreaking(), c.GetRisky(), c.GetSafe()} {
-		if n > 0 {
-			parts = append(parts, fmt.Sprint(n, " ", []string{"breaking", "risky", "safe"}[i]))
+	var lastCount int32
+	add := func(count int32, verdict string) {
+		if count > 0 {
+			parts = append(parts, fmt.Sprint(count, " ", verdict))
+			lastCount = count
 		}
 	}
+	add(c.GetBreaking(), "breaking")
+	add(c.GetRisky(), "risky")
+	add(c.GetSafe(), "safe")
 	switch {
 	case parts == nil:
 		return "no wire changes"
-	case strings.HasPrefix(parts[len(parts)-1], "1 "):
+	case lastCount == 1:
 		return listText(parts) + " change"
 	}
 	return listText(parts) + " changes"
@@ -39,7 +44,8 @@ func CountsText(c *api.Counts) string {
 
 // Summary says in one line how the gate ruled.
 func Summary(r *api.Report) string {
-	switch counts := CountsText(r.GetCounts()); r.GetOutcome() {
+	counts := CountsText(r.GetCounts())
+	switch r.GetOutcome() {
 	case api.Outcome_OUTCOME_PASSED:
 		return "Passed: " + counts + "."
 	case api.Outcome_OUTCOME_UNFROZEN:
@@ -49,7 +55,7 @@ func Summary(r *api.Report) string {
 	}
 }
 
-// Plural returns, for one, "2 files".
+// Plural returns, for example, "2 files".
 func Plural(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
@@ -84,7 +90,7 @@ func CallText(c *api.Call) string {
 	return "An old client that calls " + c.GetPath() + " on a new server gets " + c.GetStatus() + "."
 }
 
-// ReachText returns, for one, "request of Shop.Get; response of Shop.Get and
+// ReachText returns, for example, "request of Shop.Get; response of Shop.Get and
 // Shop.List". It is empty for a finding about an rpc, which reaches only itself.
 func ReachText(f *api.Finding) string {
 	const listed = 3
@@ -152,12 +158,15 @@ func listText(items []string) string {
 }
 
 var orderTexts = map[api.Order]string{
-	api.Order_ORDER_ANY: "any order", api.Order_ORDER_NONE_SAFE: "no safe order",
-	api.Order_ORDER_SERVERS_FIRST: "deploy servers first", api.Order_ORDER_CLIENTS_FIRST: "deploy clients first",
-	api.Order_ORDER_READERS_FIRST: "deploy readers first", api.Order_ORDER_WRITERS_FIRST: "deploy writers first",
+	api.Order_ORDER_ANY:           "any order",
+	api.Order_ORDER_NONE_SAFE:     "no safe order",
+	api.Order_ORDER_SERVERS_FIRST: "deploy servers first",
+	api.Order_ORDER_CLIENTS_FIRST: "deploy clients first",
+	api.Order_ORDER_READERS_FIRST: "deploy readers first",
+	api.Order_ORDER_WRITERS_FIRST: "deploy writers first",
 }
 
-// OrderText returns, for one, "deploy servers first".
+// OrderText returns, for example, "deploy servers first".
 func OrderText(o api.Order) string { return orderTexts[o] }
 
 // RolloutText returns the order and its condition, or "" for a safe change.
@@ -168,7 +177,7 @@ func RolloutText(r *api.Rollout) string {
 	return OrderText(r.GetOrder()) + ". " + r.GetCondition()
 }
 
-// Census says how much a contract holds, so that a pass shows what it covered.
+// Census says how much a contract has, so that a pass shows what it covered.
 func Census(c *shape.Contract, scope shape.Scope) string {
 	var rpcs, messages, enums int
 	for _, r := range c.RPCs {

@@ -33,22 +33,38 @@ type Client struct {
 
 // New returns a client whose calls take at most timeout each, retries included.
 func New(address, token string, timeout time.Duration) (*Client, error) {
-	u, err := url.Parse(address)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || u.RawQuery != "" {
-		return nil, errors.New("the server's address must be a URL without credentials, such as https://wirefreeze.example.com or http://127.0.0.1:8080")
+	if !isServiceURL(address) {
+		return nil, errors.New("the server's address must be a URL without credentials, " +
+			"such as https://wirefreeze.example.com or http://127.0.0.1:8080")
 	}
 	// A redirect would take the token somewhere that the user did not name.
 	web := &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	transport := connecthttp.NewTransport(web, strings.TrimSuffix(address, "/"),
-		connecthttp.WithReadMaxBytes(maxReply), connecthttp.WithSendGzip(), connecthttp.WithCompressMinBytes(textfile.MiB))
-	authorize := func(next connect.ClientFunc) connect.ClientFunc {
+		connecthttp.WithReadMaxBytes(maxReply),
+		connecthttp.WithSendGzip(),
+		connecthttp.WithCompressMinBytes(textfile.MiB))
+	calls := wirefreezev1connect.NewContractServiceClient(connect.NewClient(transport, Bearer(token)))
+	return &Client{ContractServiceClient: calls, address: address, timeout: timeout}, nil
+}
+
+func isServiceURL(address string) bool {
+	u, err := url.Parse(address)
+	if err != nil {
+		return false
+	}
+	isWeb := u.Scheme == "http" || u.Scheme == "https"
+	return isWeb && u.Host != "" && u.User == nil && u.RawQuery == ""
+}
+
+// Bearer sends a token with every call.
+func Bearer(token string) connect.ClientInterceptor {
+	return func(next connect.ClientFunc) connect.ClientFunc {
 		return func(ctx context.Context, spec connect.Spec) (connect.ClientStream, error) {
 			call, _ := connect.CallInfoForClientContext(ctx)
 			call.RequestHeader().Set("Authorization", "Bearer "+token)
 			return next(ctx, spec)
 		}
 	}
-	return &Client{wirefreezev1connect.NewContractServiceClient(connect.NewClient(transport, authorize)), address, timeout}, nil
 }
 
 // Error is a failed call, worded for the person who made it.
@@ -73,10 +89,13 @@ func (e *Error) Error() string {
 
 // Call retries only while the service is unavailable. That is safe for every
 // method: a repeat changes nothing more, or fails.
-func Call[Request, Response any](ctx context.Context, c *Client, method func(context.Context, *Request) (*Response, error), request *Request) (*Response, error) {
+func Call[Request, Response any](
+	ctx context.Context, c *Client, method func(context.Context, *Request) (*Response, error), request *Request,
+) (*Response, error) {
 	limited, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
-	for attempt, wait := 1, firstWait; ; attempt, wait = attempt+1, wait*3 {
+	wait := firstWait
+	for attempt := 1; ; attempt++ {
 		response, err := method(limited, request)
 		cause, isCallError := errors.AsType[*connect.Error](err)
 		switch {
@@ -90,6 +109,7 @@ func Call[Request, Response any](ctx context.Context, c *Client, method func(con
 		if cause.Code() == connect.CodeUnavailable && attempt < attempts {
 			select {
 			case <-time.After(wait/2 + rand.N(wait)):
+				wait *= 3
 				continue
 			case <-limited.Done():
 			}

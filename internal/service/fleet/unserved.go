@@ -35,7 +35,8 @@ func (j *Judge) unserved(rpc *shape.RPC, kind gap, candidate App) *compat.Findin
 
 // unservedFinding points into the candidate, which is the new side.
 func unservedFinding(rpc *shape.RPC, kind gap, candidate *shape.Contract) *compat.Finding {
-	f := &compat.Finding{Rule: compat.RPCUnserved, Subject: rpc.Name, Package: rpc.Package(), Effect: "Calls to it fail."}
+	f := &compat.Finding{Rule: compat.RPCUnserved, Subject: rpc.Name, Package: rpc.Package()}
+	f.Effect = "Calls to it fail."
 	if kind == candidateLacksIt {
 		f.Before = compat.SpellRPC(rpc)
 		f.Pos = candidate.Services[rpc.Service()]

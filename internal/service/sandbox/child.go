@@ -33,12 +33,15 @@ func Serve(in io.Reader, out io.Writer) error {
 	debug.SetGCPercent(400)
 	// Most files of an upload were in the one before it.
 	files := load.Remembering(load.ReduceFile, 32*textfile.MiB)
-	jobs, answers := gob.NewDecoder(in), gob.NewEncoder(out)
+	jobs := gob.NewDecoder(in)
+	answers := gob.NewEncoder(out)
 	for {
 		var j job
-		if err := jobs.Decode(&j); errors.Is(err, io.EOF) {
+		err := jobs.Decode(&j)
+		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		stop := watchMemory(j.Memory)
@@ -50,18 +53,19 @@ func Serve(in io.Reader, out io.Writer) error {
 	}
 }
 
-// watchMemory works on every system, which a resource limit does not.
+// watchMemory ends the process if it uses more than limit. Unlike a resource
+// limit, that works on every system.
 func watchMemory(limit int64) (stop func()) {
 	debug.SetMemoryLimit(limit * 3 / 4)
-	ticker, done := time.NewTicker(5*time.Millisecond), make(chan struct{})
+	ticker := time.NewTicker(5 * time.Millisecond)
+	done := make(chan struct{})
 	go func() {
-		samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
 		for {
 			select {
 			case <-done:
 				return
 			case <-ticker.C:
-				if metrics.Read(samples); int64(samples[0].Value.Uint64()-samples[1].Value.Uint64()) > limit {
+				if memoryInUse() > limit {
 					os.Exit(exitOutOfMemory)
 				}
 			}
@@ -73,20 +77,35 @@ func watchMemory(limit int64) (stop func()) {
 	}
 }
 
+func memoryInUse() int64 {
+	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	metrics.Read(samples)
+	total, released := samples[0].Value.Uint64(), samples[1].Value.Uint64()
+	return int64(total - released)
+}
+
 func reduce(upload Upload, files load.Reducer) answer {
 	loader := load.Loader{Reduce: files}
-	loader.Settings.External, loader.Settings.Exclude = upload.External, upload.Exclude
+	loader.Settings.External = upload.External
+	loader.Settings.Exclude = upload.Exclude
 	contract, err := compile(&loader, upload)
 	if err != nil {
-		const mostLines = 20
-		lines := strings.SplitN(err.Error(), "\n", mostLines+1)
-		return answer{Fault: strings.Join(lines[:min(len(lines), mostLines)], "\n"), TooLarge: errors.Is(err, textfile.ErrTooLarge)}
+		return faultAnswer(err)
 	}
 	text := lockfile.FormatLocated(contract)
 	if len(text) > lockfile.MaxFileSize {
-		return answer{Fault: textfile.TooLarge("the frozen text of the upload", lockfile.MaxFileSize).Error(), TooLarge: true}
+		return faultAnswer(textfile.TooLarge("the frozen text of the upload", lockfile.MaxFileSize))
 	}
 	return answer{Text: text}
+}
+
+func faultAnswer(err error) answer {
+	const mostLines = 20
+	lines := strings.SplitN(err.Error(), "\n", mostLines+1)
+	return answer{
+		Fault:    strings.Join(lines[:min(len(lines), mostLines)], "\n"),
+		TooLarge: errors.Is(err, textfile.ErrTooLarge),
+	}
 }
 
 func compile(loader *load.Loader, upload Upload) (*shape.Contract, error) {

@@ -25,7 +25,7 @@ type Upload struct {
 	Exclude       []string
 }
 
-// Limits hold for each upload.
+// Limits apply to each upload.
 type Limits struct {
 	Time time.Duration
 	// Memory is in bytes.
@@ -96,7 +96,8 @@ func (p *Pool) Reduce(ctx context.Context, upload Upload) (string, error) {
 		fresh := c == nil
 		if fresh {
 			var err error
-			if c, err = start(p.command); err != nil {
+			c, err = start(p.command)
+			if err != nil {
 				return "", fmt.Errorf("cannot start the parser: %w", err)
 			}
 		}
@@ -105,12 +106,14 @@ func (p *Pool) Reduce(ctx context.Context, upload Upload) (string, error) {
 			return a.result()
 		}
 		code := c.stop()
-		switch c = nil; {
+		c = nil
+		switch {
 		case ctx.Err() != nil:
 			return "", ctx.Err()
 		case deadline.Err() != nil:
 			return "", Exhausted(fmt.Sprintf("parsing took longer than the limit of %s", p.limits.Time))
-		case !fresh: // It may have died while idle, or of what earlier uploads left in it.
+		case !fresh:
+			continue // It may have died while idle, or of what earlier uploads left in it.
 		case code == exitOutOfMemory:
 			return "", Exhausted(fmt.Sprintf("parsing needs more memory than the limit of %d MiB", p.limits.Memory>>20))
 		default:
@@ -150,13 +153,15 @@ func start(command []string) (*child, error) {
 }
 
 func (c *child) ask(ctx context.Context, j job) (a answer, alive bool) {
-	spare := context.AfterFunc(ctx, func() { _ = c.cmd.Process.Kill() })
+	cancelKill := context.AfterFunc(ctx, func() { _ = c.cmd.Process.Kill() })
 	answered := c.in.Encode(j) == nil && c.out.Decode(&a) == nil
-	return a, spare() && answered
+	wasKilled := !cancelKill()
+	return a, answered && !wasKilled
 }
 
 // stop returns the child's exit code, or -1 if it had to be killed.
 func (c *child) stop() int {
-	_, _ = c.cmd.Process.Kill(), c.cmd.Wait() // Either fails only for a child that is gone.
+	_ = c.cmd.Process.Kill() // This fails only for a child that is gone.
+	_ = c.cmd.Wait()         // The exit code says the same.
 	return c.cmd.ProcessState.ExitCode()
 }

@@ -8,7 +8,7 @@ import (
 
 // Audit appends to the audit log, in the transaction of what it records.
 func (tx Tx) Audit(ctx context.Context, actor string, action api.Action, contract, detail string) error {
-	_, err := tx.exec(ctx, "INSERT INTO audit (created_at, actor, action, contract, detail) VALUES ("+placeholders(1, 5)+")",
+	_, err := tx.exec(ctx, insert("audit", "created_at, actor, action, contract, detail"),
 		tx.now.UnixMicro(), actor, int32(action), contract, detail)
 	return err
 }
@@ -18,6 +18,7 @@ func (r Reader) AuditEvents(ctx context.Context, contract string, page Page) ([]
 	columns := func(e *api.AuditEvent) []any {
 		return []any{&e.Sequence, timeColumn(&e.Time), &e.Actor, &e.Action, &e.Contract, &e.Detail}
 	}
-	return newestFirst(ctx, r, page, columns, `SELECT sequence AS page_key, sequence, created_at, actor, action, contract, detail
-		FROM audit WHERE sequence < $1 AND $3 IN ('', contract) ORDER BY page_key DESC LIMIT $2`, contract)
+	const query = `SELECT sequence AS page_key, sequence, created_at, actor, action, contract, detail
+		FROM audit WHERE sequence < $1 AND $3 IN ('', contract) ORDER BY page_key DESC LIMIT $2`
+	return newestFirst(ctx, r, page, columns, query, contract)
 }

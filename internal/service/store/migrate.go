@@ -6,6 +6,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 
 	"github.com/pressly/goose/v3"
@@ -24,48 +25,82 @@ var migrations embed.FS
 // the write lock.
 var errOvertaken = errors.New("another process has applied this migration")
 
-func migrate(ctx context.Context, dialect goose.Dialect, db *sql.DB, target int64) error {
-	name, serialKey := "sqlite", "INTEGER PRIMARY KEY AUTOINCREMENT"
-	options := []goose.ProviderOption{goose.WithDisableGlobalRegistry(true)}
-	if dialect == goose.DialectPostgres {
-		name, serialKey = "postgres", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"
-		locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 300))
-		if err != nil {
-			return err
-		}
-		options = append(options, goose.WithSessionLocker(locker))
-	}
-	for version := int64(1); version <= target; version++ {
-		common, err := migrations.ReadFile(fmt.Sprintf("migrations/%04d.sql", version))
-		if err != nil {
-			return err
-		}
-		own, _ := migrations.ReadFile(fmt.Sprintf("migrations/%04d.%s.sql", version, name))
-		up := &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
-			var applied bool
-			if err := tx.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM "+goose.DefaultTablename+" WHERE version_id = $1)", version).Scan(&applied); err != nil {
-				return err
-			} else if applied {
-				return errOvertaken
-			}
-			_, err := tx.ExecContext(ctx, strings.ReplaceAll(string(common)+string(own), "SERIAL_KEY", serialKey))
-			return err
-		}}
-		options = append(options, goose.WithGoMigrations(goose.NewGoMigration(version, up, nil)))
-	}
-	provider, err := goose.NewProvider(dialect, db, nil, options...)
+// sqlVariant is what differs between the databases in a migration.
+type sqlVariant struct {
+	// name is in the names of the files that are only for this database.
+	name string
+	// serialKey replaces SERIAL_KEY.
+	serialKey string
+}
+
+var sqlVariants = map[goose.Dialect]sqlVariant{
+	goose.DialectSQLite3:  {"sqlite", "INTEGER PRIMARY KEY AUTOINCREMENT"},
+	goose.DialectPostgres: {"postgres", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"},
+}
+
+func migrate(ctx context.Context, dialect goose.Dialect, db *sql.DB) error {
+	provider, err := newProvider(dialect, db)
 	if err != nil {
 		return err
 	}
-	for err = errOvertaken; errors.Is(err, errOvertaken); {
+	_, err = provider.Up(ctx)
+	for errors.Is(err, errOvertaken) {
 		_, err = provider.Up(ctx)
 	}
 	if err != nil {
 		return err
 	}
 	version, err := provider.GetDBVersion(ctx)
-	if err == nil && version > target {
-		return fmt.Errorf("its schema has version %d, and this wirefreeze knows only up to %d: upgrade wirefreeze", version, target)
+	if err == nil && version > SchemaVersion {
+		return fmt.Errorf("its schema has version %d, and this wirefreeze knows only up to %d: upgrade wirefreeze",
+			version, SchemaVersion)
 	}
 	return err
+}
+
+func newProvider(dialect goose.Dialect, db *sql.DB) (*goose.Provider, error) {
+	options := []goose.ProviderOption{goose.WithDisableGlobalRegistry(true)}
+	if dialect == goose.DialectPostgres {
+		locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 300))
+		if err != nil {
+			return nil, err
+		}
+		options = append(options, goose.WithSessionLocker(locker))
+	}
+	for version := int64(1); version <= SchemaVersion; version++ {
+		script, err := sqlVariants[dialect].script(version)
+		if err != nil {
+			return nil, err
+		}
+		options = append(options, goose.WithGoMigrations(newMigration(version, script)))
+	}
+	return goose.NewProvider(dialect, db, nil, options...)
+}
+
+func (v sqlVariant) script(version int64) (string, error) {
+	common, err := migrations.ReadFile(fmt.Sprintf("migrations/%04d.sql", version))
+	if err != nil {
+		return "", err
+	}
+	own, err := migrations.ReadFile(fmt.Sprintf("migrations/%04d.%s.sql", version, v.name))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	return strings.ReplaceAll(string(common)+string(own), "SERIAL_KEY", v.serialKey), nil
+}
+
+func newMigration(version int64, script string) *goose.Migration {
+	up := func(ctx context.Context, tx *sql.Tx) error {
+		const isApplied = "SELECT EXISTS (SELECT 1 FROM " + goose.DefaultTablename + " WHERE version_id = $1)"
+		var applied bool
+		if err := tx.QueryRowContext(ctx, isApplied, version).Scan(&applied); err != nil {
+			return err
+		}
+		if applied {
+			return errOvertaken
+		}
+		_, err := tx.ExecContext(ctx, script)
+		return err
+	}
+	return goose.NewGoMigration(version, &goose.GoFunc{RunTx: up}, nil)
 }

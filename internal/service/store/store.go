@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -53,12 +54,14 @@ func OpenSQLite(ctx context.Context, dir string) (*Store, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	// Made here so that it is private; SQLite gives its journals the same mode.
+	// Made here so that it is private; SQLite gives its journals the same mode. If
+	// it neither exists nor can be made, SQLite reports that below.
 	path := filepath.Join(dir, FileName)
 	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		_ = file.Close()
 	}
-	writers, err := openFile(path, "_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)")
+	writers, err := openFile(path,
+		"_txlock=immediate", "_pragma=journal_mode(WAL)", "_pragma=synchronous(FULL)", "_pragma=foreign_keys(1)")
 	if err != nil {
 		return nil, err
 	}
@@ -73,12 +76,13 @@ func OpenSQLite(ctx context.Context, dir string) (*Store, error) {
 	return start(ctx, goose.DialectSQLite3, pool(readers, 8), pool(writers, 1))
 }
 
-func openFile(path, options string) (*sql.DB, error) {
+func openFile(path string, options ...string) (*sql.DB, error) {
 	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
-	location := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(absolute), RawQuery: "_pragma=busy_timeout(30000)&" + options}
+	query := "_pragma=busy_timeout(30000)&" + strings.Join(options, "&")
+	location := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(absolute), RawQuery: query}
 	return sql.Open("sqlite", location.String())
 }
 
@@ -104,7 +108,7 @@ func pool(db *sql.DB, size int) *sql.DB {
 
 func start(ctx context.Context, dialect goose.Dialect, readers, writers *sql.DB) (*Store, error) {
 	s := &Store{Reader: Reader{readers}, Now: time.Now, readers: readers, writers: writers, dialect: dialect}
-	if err := migrate(ctx, dialect, writers, SchemaVersion); err != nil {
+	if err := migrate(ctx, dialect, writers); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot open the database: %w", err), s.Close())
 	}
 	return s, nil
@@ -149,7 +153,7 @@ func (s *Store) Write(ctx context.Context, work func(Tx) error) (err error) {
 // restarting or overloaded, so that the same call may succeed later.
 func IsUnavailable(err error) bool {
 	if pg, ok := errors.AsType[*pgconn.PgError](err); ok {
-		// Connection, rollback, resources, operator.
+		// These are the classes for connections, rollbacks, resources and operators.
 		return slices.Contains([]string{"08", "40", "53", "57"}, pg.Code[:min(2, len(pg.Code))])
 	}
 	if lite, ok := errors.AsType[*sqlite.Error](err); ok {
@@ -157,28 +161,8 @@ func IsUnavailable(err error) bool {
 	}
 	_, cannotConnect := errors.AsType[*pgconn.ConnectError](err)
 	_, network := errors.AsType[*net.OpError](err)
-	return cannotConnect || network || errors.Is(err, driver.ErrBadConn) || errors.Is(err, pgconn.ErrConnClosed) || errors.Is(err, io.ErrUnexpectedEOF)
-}
-
-// Backup copies the SQLite database in a folder to a new file. The copy is
-// consistent, and a running service need not stop.
-func Backup(ctx context.Context, dir, destination string) error {
-	path := filepath.Join(dir, FileName)
-	if _, err := os.Stat(path); err != nil {
-		return fmt.Errorf("no database to back up: %w", err)
-	}
-	db, err := openFile(path, "mode=ro")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = db.Close() }()
-	file, err := os.OpenFile(destination, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = db.ExecContext(ctx, "VACUUM INTO $1", destination)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return errors.Join(err, os.Remove(destination))
-	}
-	return nil
+	connectionLost := errors.Is(err, driver.ErrBadConn) ||
+		errors.Is(err, pgconn.ErrConnClosed) ||
+		errors.Is(err, io.ErrUnexpectedEOF)
+	return cannotConnect || network || connectionLost
 }

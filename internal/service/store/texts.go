@@ -32,7 +32,7 @@ func (tx Tx) PutTexts(ctx context.Context, texts lockfile.Texts) (string, error)
 	root := digestOf(list.String())
 	missing[root] = list.String()
 
-	present, err := byDigest(ctx, tx.Reader, single[string], "digest", slices.Collect(maps.Keys(missing)))
+	present, err := byDigest[string](ctx, tx.Reader, "digest", slices.Collect(maps.Keys(missing)))
 	if err != nil {
 		return "", err
 	}
@@ -41,7 +41,8 @@ func (tx Tx) PutTexts(ctx context.Context, texts lockfile.Texts) (string, error)
 	}
 	// In a fixed order, two transactions with texts in common cannot deadlock.
 	for _, digest := range slices.Sorted(maps.Keys(missing)) {
-		if _, err := tx.exec(ctx, "INSERT INTO texts (digest, body) VALUES ($1, $2) ON CONFLICT DO NOTHING", digest, compress([]byte(missing[digest]))); err != nil {
+		const query = "INSERT INTO texts (digest, body) VALUES ($1, $2) ON CONFLICT DO NOTHING"
+		if _, err := tx.exec(ctx, query, digest, compress([]byte(missing[digest]))); err != nil {
 			return "", err
 		}
 	}
@@ -60,15 +61,18 @@ func (r Reader) Texts(ctx context.Context, root string) (lockfile.Texts, error) 
 		packages[digest] = shape.Name(pkg)
 	}
 	bodies, err := r.plainTexts(ctx, slices.Collect(maps.Keys(packages)))
+	if err != nil {
+		return nil, err
+	}
 	texts := make(lockfile.Texts, len(bodies))
 	for digest, body := range bodies {
 		texts[packages[digest]] = body
 	}
-	return texts, err
+	return texts, nil
 }
 
 func (r Reader) plainTexts(ctx context.Context, digests []string) (map[string]string, error) {
-	packed, err := byDigest(ctx, r, single[[]byte], "body", digests)
+	packed, err := byDigest[[]byte](ctx, r, "body", digests)
 	if err != nil {
 		return nil, err
 	}
@@ -88,14 +92,16 @@ func (r Reader) plainTexts(ctx context.Context, digests []string) (map[string]st
 	return texts, nil
 }
 
-func byDigest[T any](ctx context.Context, r Reader, columns func(*T) []any, column string, digests []string) ([]*T, error) {
+// byDigest reads one column of those of the texts that exist.
+func byDigest[T any](ctx context.Context, r Reader, column string, digests []string) ([]*T, error) {
 	var records []*T
 	for batch := range slices.Chunk(digests, batchSize) {
 		args := make([]any, len(batch))
 		for i, digest := range batch {
 			args[i] = digest
 		}
-		found, err := all(ctx, r, columns, "SELECT "+column+" FROM texts WHERE digest IN ("+placeholders(1, len(args))+")", args...)
+		query := "SELECT " + column + " FROM texts WHERE digest IN (" + placeholders(1, len(args)) + ")"
+		found, err := all(ctx, r, single[T], query, args...)
 		if err != nil {
 			return nil, err
 		}

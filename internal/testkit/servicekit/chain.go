@@ -13,10 +13,15 @@ import (
 // Variant returns a freeze of the contract shop. Variants differ only in the
 // name of one type, so any of them may follow any other.
 func Variant(n int) *api.FreezeRequest {
-	return &api.FreezeRequest{
-		Contract: "shop", Origin: &api.Origin{Commit: fmt.Sprintf("Line%d_", n)},
-		FrozenText: fmt.Sprintf("wirefreeze 1\npackage shop.v1\nmessage Order\nfield Order 1 line Line%[1]d_\nmessage Line%[1]d_\nfield Line%[1]d_ 1 id string\n", n),
-	}
+	const text = `wirefreeze 1
+package shop.v1
+message Order
+field Order 1 line %[1]s
+message %[1]s
+field %[1]s 1 id string
+`
+	name := fmt.Sprintf("Line%d_", n)
+	return &api.FreezeRequest{Contract: "shop", Origin: &api.Origin{Commit: name}, FrozenText: fmt.Sprintf(text, name)}
 }
 
 // WantChain holds a contract of variants to what its freezes were told: the
@@ -27,14 +32,17 @@ func WantChain(t testing.TB, c Client, acknowledged []*api.FreezeResponse) int64
 	get := func(number int64) *api.Revision {
 		t.Helper()
 		reply, err := c.GetRevision(t.Context(), &api.GetRevisionRequest{Contract: "shop", Number: number})
-		if err != nil || !strings.Contains(reply.GetFrozenText(), "message "+reply.GetRevision().GetOrigin().GetCommit()) {
+		typeName := reply.GetRevision().GetOrigin().GetCommit()
+		if err != nil || !strings.Contains(reply.GetFrozenText(), "message "+typeName) {
 			t.Fatalf("revision %d is %v: %v", number, reply, err)
 		}
 		return reply.GetRevision()
 	}
-	length, chain := get(0).GetNumber(), map[int64]*api.Revision{}
+	length := get(0).GetNumber()
+	chain := map[int64]*api.Revision{}
 	for parent := range length {
-		if chain[parent+1] = get(parent + 1); chain[parent+1].GetParent() != parent {
+		chain[parent+1] = get(parent + 1)
+		if chain[parent+1].GetParent() != parent {
 			t.Errorf("the chain breaks at %v", chain[parent+1])
 		}
 	}
@@ -43,7 +51,8 @@ func WantChain(t testing.TB, c Client, acknowledged []*api.FreezeResponse) int64
 		if !proto.Equal(chain[r.GetNumber()], r) {
 			t.Errorf("%v was acknowledged, and the chain has %v", r, chain[r.GetNumber()])
 		}
-		if before := chain[r.GetParent()].GetOrigin().GetCommit(); !strings.Contains(reply.GetReport().String(), before) {
+		before := chain[r.GetParent()].GetOrigin().GetCommit()
+		if !strings.Contains(reply.GetReport().String(), before) {
 			t.Errorf("revision %d was not judged against %s: %v", r.GetNumber(), before, reply.GetReport())
 		}
 	}

@@ -33,12 +33,14 @@ func Postgres(t testing.TB) Database {
 	if err != nil {
 		t.Fatal(err)
 	}
-	name, owner := "wirefreeze_test_"+strings.ToLower(rand.Text()), Database{URL: address}.SQL(t)
+	name := "wirefreeze_test_" + strings.ToLower(rand.Text())
+	owner := Database{URL: address}.SQL(t)
 	if _, err := owner.ExecContext(t.Context(), "CREATE DATABASE "+name); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
-		if _, err := owner.ExecContext(context.WithoutCancel(t.Context()), "DROP DATABASE "+name+" WITH (FORCE)"); err != nil {
+		ctx := context.WithoutCancel(t.Context())
+		if _, err := owner.ExecContext(ctx, "DROP DATABASE "+name+" WITH (FORCE)"); err != nil {
 			t.Error(err)
 		}
 	})

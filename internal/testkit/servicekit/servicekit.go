@@ -3,7 +3,6 @@
 package servicekit
 
 import (
-	"context"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -17,6 +16,7 @@ import (
 	"connectrpc.com/connect/v2/connecthttp"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/wirefreeze/wirefreeze/internal/api/client"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1/wirefreezev1connect"
 	"github.com/wirefreeze/wirefreeze/server"
@@ -88,7 +88,8 @@ func (s *Service) Token(t testing.TB, name string, role api.Role, patterns ...st
 	if len(patterns) == 0 {
 		patterns = []string{"*"}
 	}
-	reply, err := s.Admin.CreateToken(t.Context(), &api.CreateTokenRequest{Name: name, Role: role, Contracts: patterns})
+	request := &api.CreateTokenRequest{Name: name, Role: role, Contracts: patterns}
+	reply, err := s.Admin.CreateToken(t.Context(), request)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -112,13 +113,8 @@ func Connect(t testing.TB, url, secret string, options ...connecthttp.Option) *c
 	transport.Protocols.SetUnencryptedHTTP2(true)
 	t.Cleanup(transport.CloseIdleConnections)
 	options = append([]connecthttp.Option{connecthttp.WithReadMaxBytes(1 << 29)}, options...)
-	return connect.NewClient(connecthttp.NewTransport(&http.Client{Transport: transport}, url, options...), func(next connect.ClientFunc) connect.ClientFunc {
-		return func(ctx context.Context, spec connect.Spec) (connect.ClientStream, error) {
-			call, _ := connect.CallInfoForClientContext(ctx)
-			call.RequestHeader().Set("Authorization", "Bearer "+secret)
-			return next(ctx, spec)
-		}
-	})
+	return connect.NewClient(connecthttp.NewTransport(&http.Client{Transport: transport}, url, options...),
+		client.Bearer(secret))
 }
 
 // Files returns the files of a txtar archive, or else text as the one file shop.proto.

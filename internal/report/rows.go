@@ -1,0 +1,62 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/wirefreeze/wirefreeze/internal/api/convert"
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
+)
+
+// row is one labelled part of a finding's details.
+type row struct {
+	label string
+	lines []string
+}
+
+// The labels of the rows that spell the element before and after the change.
+const (
+	wasLabel = "was"
+	nowLabel = "now"
+)
+
+func (r row) equals(other row) bool {
+	return r.label == other.label && slices.Equal(r.lines, other.lines)
+}
+
+// rowsOf returns the details that the plain-text formats give of a finding.
+func rowsOf(f *api.Finding) []row {
+	return slices.DeleteFunc([]row{
+		{wasLabel, []string{LocalNames(f, f.GetBefore())}},
+		{nowLabel, []string{LocalNames(f, f.GetAfter())}},
+		{"verdict", []string{VerdictsText(f)}},
+		{"peers", []string{LocalNames(f, f.GetEffect())}},
+		{"proof", proofLines(f)},
+		{"reach", []string{ReachText(f)}},
+		{"hurts", []string{AffectedText(f.GetAffected())}},
+		{"rollout", []string{RolloutText(f.GetRollout())}},
+		{"fix", []string{LocalNames(f, f.GetRemedy())}},
+	}, func(r row) bool { return len(r.lines) == 0 || r.lines[0] == "" })
+}
+
+func proofLines(f *api.Finding) []string {
+	switch {
+	case len(f.GetWitnesses()) > 0:
+		w := f.GetWitnesses()[0]
+		writer, reader := Sides(w.GetDirection())
+		reads := " reads   "
+		if w.GetRefused() {
+			reads = " refuses "
+		}
+		return []string{
+			writer + " writes  " + w.GetWritten(),
+			fmt.Sprintf("%-11s %s", convert.EncodingName(w.GetEncoding()), PayloadText(w)),
+			reader + reads + w.GetRead(),
+		}
+	case f.GetCall() != nil:
+		return []string{CallText(f.GetCall())}
+	case f.GetNoWitnessReason() != "":
+		return []string{"None. " + f.GetNoWitnessReason()}
+	}
+	return nil
+}
