@@ -26,13 +26,24 @@ type access struct {
 }
 
 func accessTable(checkID, findingID string) map[protoreflect.Name]access {
-	const read, check, freeze, approve, admin = api.Role_ROLE_READ, api.Role_ROLE_CHECK, api.Role_ROLE_FREEZE, api.Role_ROLE_APPROVE, api.Role_ROLE_ADMIN
-	files, writer := servicekit.Files(orderFirst), &api.Application{Environment: "prod", Name: "feed", Role: api.ApplicationRole_APPLICATION_ROLE_WRITER}
+	const (
+		read    = api.Role_ROLE_READ
+		check   = api.Role_ROLE_CHECK
+		deploy  = api.Role_ROLE_DEPLOY
+		freeze  = api.Role_ROLE_FREEZE
+		approve = api.Role_ROLE_APPROVE
+		admin   = api.Role_ROLE_ADMIN
+	)
+	files := servicekit.Files(orderFirst)
+	writer := &api.Application{Environment: "prod", Name: "feed", Role: api.ApplicationRole_APPLICATION_ROLE_WRITER}
+	first := &api.Side{Revision: 1}
+	approval := &api.ApproveRequest{Contract: "shop", FindingId: findingID, Reason: "Unused"}
+	deployment := &api.RecordDeploymentRequest{Contract: "shop", Application: writer, Files: files}
 	return map[protoreflect.Name]access{
 		"Check":            {check, &api.CheckRequest{Contract: "shop", Files: files}, ""},
 		"Freeze":           {freeze, &api.FreezeRequest{Contract: "shop", Files: files}, ""},
-		"Compare":          {read, &api.CompareRequest{Contract: "shop", Old: &api.Side{Revision: 1}, New: &api.Side{Revision: 1}}, ""},
-		"Approve":          {approve, &api.ApproveRequest{Contract: "shop", FindingId: findingID, Reason: "Unused"}, ""},
+		"Compare":          {read, &api.CompareRequest{Contract: "shop", Old: first, New: first}, ""},
+		"Approve":          {approve, approval, ""},
 		"Revoke":           {approve, &api.RevokeRequest{Contract: "shop", FindingId: findingID}, ""},
 		"ListApprovals":    {read, &api.ListApprovalsRequest{Contract: "shop"}, ""},
 		"GetPolicy":        {read, &api.GetPolicyRequest{Contract: "shop"}, ""},
@@ -45,8 +56,8 @@ func accessTable(checkID, findingID string) map[protoreflect.Name]access {
 		"ListRevisions":    {read, &api.ListRevisionsRequest{Contract: "shop"}, ""},
 		"GetCheck":         {read, &api.GetCheckRequest{Id: checkID}, ""},
 		"ListChecks":       {read, &api.ListChecksRequest{Contract: "shop"}, ""},
-		"RecordDeployment": {api.Role_ROLE_DEPLOY, &api.RecordDeploymentRequest{Contract: "shop", Application: writer, Files: files}, ""},
-		"EndDeployment":    {api.Role_ROLE_DEPLOY, &api.EndDeploymentRequest{Contract: "shop", Application: writer}, ""},
+		"RecordDeployment": {deploy, deployment, ""},
+		"EndDeployment":    {deploy, &api.EndDeploymentRequest{Contract: "shop", Application: writer}, ""},
 		"CanDeploy":        {check, &api.CanDeployRequest{Contract: "shop", Application: writer, Files: files}, ""},
 		"ListDeployments":  {read, &api.ListDeploymentsRequest{Contract: "shop"}, ""},
 		"CreateToken":      {admin, &api.CreateTokenRequest{Name: "made", Role: read, Contracts: []string{"shop"}}, ""},
@@ -59,12 +70,14 @@ func accessTable(checkID, findingID string) map[protoreflect.Name]access {
 func TestEachCallNeedsItsRoleAndItsContract(t *testing.T) {
 	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
 		s.Freeze(t, "shop", orderFirst)
-		failed := s.Check(t, "shop", orderBroken)
-		table := accessTable(failed.GetCheck().GetId(), failed.GetReport().GetFindings()[0].GetId())
-		inside, outside := map[api.Role]*connect.Client{}, map[api.Role]*connect.Client{}
+		check := s.Check(t, "shop", orderBroken)
+		table := accessTable(check.GetCheck().GetId(), check.GetReport().GetFindings()[0].GetId())
+		inside := map[api.Role]*connect.Client{}
+		outside := map[api.Role]*connect.Client{}
 		for _, role := range convert.Roles() {
 			inside[role] = servicekit.Connect(t, s.URL, s.Token(t, "in-"+role.String(), role, "billing", "sho*"))
-			outside[role] = servicekit.Connect(t, s.URL, s.Token(t, "out-"+role.String(), role, "sho", "shop-*", "Shop"))
+			outsider := s.Token(t, "out-"+role.String(), role, "sho", "shop-*", "Shop")
+			outside[role] = servicekit.Connect(t, s.URL, outsider)
 		}
 		revoked := s.Token(t, "revoked", api.Role_ROLE_ADMIN)
 		succeeds(s.Admin.RevokeToken(t.Context(), &api.RevokeTokenRequest{Name: "revoked"}))(t)
@@ -79,7 +92,11 @@ func TestEachCallNeedsItsRoleAndItsContract(t *testing.T) {
 					t.Fatal("accessTable has no row for this call")
 				}
 				call := func(c *connect.Client) (string, error) {
-					spec := connect.Spec{StreamType: connect.StreamTypeUnary, Schema: method, Procedure: fmt.Sprintf("/%s/%s", service.FullName(), method.Name())}
+					spec := connect.Spec{
+						StreamType: connect.StreamTypeUnary,
+						Schema:     method,
+						Procedure:  fmt.Sprintf("/%s/%s", service.FullName(), method.Name()),
+					}
 					reply := dynamicpb.NewMessage(method.Output())
 					err := c.CallUnary(t.Context(), spec, need.request, reply)
 					return reply.String(), err
@@ -90,7 +107,8 @@ func TestEachCallNeedsItsRoleAndItsContract(t *testing.T) {
 				for _, role := range convert.Roles() {
 					isBelow := slices.Index(convert.Roles(), role) < slices.Index(convert.Roles(), need.role)
 					if isBelow {
-						wantCode(t, errorOf(call(inside[role])), connect.CodePermissionDenied, "needs the role "+convert.RoleName(need.role))
+						_, err := call(inside[role])
+						wantCode(t, err, connect.CodePermissionDenied, "needs the role "+convert.RoleName(need.role))
 					}
 					if reply, err := call(outside[role]); need.hidden == "" || isBelow {
 						wantCode(t, err, connect.CodePermissionDenied, "")
@@ -108,9 +126,11 @@ func TestEachCallNeedsItsRoleAndItsContract(t *testing.T) {
 
 func TestAnAdminCannotReachPastItsContracts(t *testing.T) {
 	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
-		ctx, limited := t.Context(), s.Client(t, "limited", api.Role_ROLE_ADMIN, "shop-*")
+		ctx := t.Context()
+		limited := s.Client(t, "limited", api.Role_ROLE_ADMIN, "shop-*")
 		create := func(name string, patterns ...string) error {
-			return errorOf(limited.CreateToken(ctx, &api.CreateTokenRequest{Name: name, Role: api.Role_ROLE_ADMIN, Contracts: patterns}))
+			request := &api.CreateTokenRequest{Name: name, Role: api.Role_ROLE_ADMIN, Contracts: patterns}
+			return errorOf(limited.CreateToken(ctx, request))
 		}
 		for _, wider := range []string{"*", "shop*", "*-eu"} {
 			wantCode(t, create("wider", "shop-eu", wider), connect.CodePermissionDenied, "limited to")
@@ -119,8 +139,10 @@ func TestAnAdminCannotReachPastItsContracts(t *testing.T) {
 			wantCode(t, create("bad", bad), connect.CodeInvalidArgument, "contracts")
 		}
 		wantCode(t, create("limited", "shop-eu*"), connect.CodeAlreadyExists, "limited")
-		wantCode(t, errorOf(limited.RevokeToken(ctx, &api.RevokeTokenRequest{Name: "admin"})), connect.CodePermissionDenied, "limited to")
-		wantCode(t, errorOf(limited.ListAuditEvents(ctx, &api.ListAuditEventsRequest{})), connect.CodePermissionDenied, "limited to")
+		_, err := limited.RevokeToken(ctx, &api.RevokeTokenRequest{Name: "admin"})
+		wantCode(t, err, connect.CodePermissionDenied, "limited to")
+		_, err = limited.ListAuditEvents(ctx, &api.ListAuditEventsRequest{})
+		wantCode(t, err, connect.CodePermissionDenied, "limited to")
 	})
 }
 
@@ -138,7 +160,8 @@ func TestTheFirstAdminToken(t *testing.T) {
 		if again := start("").FirstAdminToken; again != "" || list(first.FirstAdminToken) != nil {
 			t.Fatalf("generated %q, which must work, and then %q", first.FirstAdminToken, again)
 		}
-		if replaced := start(servicekit.AdminToken); replaced.FirstAdminToken != "" || list(servicekit.AdminToken) != nil {
+		replaced := start(servicekit.AdminToken)
+		if replaced.FirstAdminToken != "" || list(servicekit.AdminToken) != nil {
 			t.Fatal("a configured token does not replace a lost one")
 		}
 		wantCode(t, list(first.FirstAdminToken), connect.CodeUnauthenticated, "revoked")
@@ -156,16 +179,18 @@ func TestTheFirstAdminToken(t *testing.T) {
 
 func TestTheAuditLogHasEveryChangeAndNoSecret(t *testing.T) {
 	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
-		ctx, secret := t.Context(), s.Token(t, "ada", api.Role_ROLE_ADMIN)
+		ctx := t.Context()
+		secret := s.Token(t, "ada", api.Role_ROLE_ADMIN)
 		ada := servicekit.Dial(t, s.URL, secret)
 		s.Freeze(t, "shop", orderFirst)
 		s.Freeze(t, "shop", orderFirst)
-		id := s.Check(t, "shop", "// A trade secret.\n"+orderBroken).GetReport().GetFindings()[0].GetId()
+		id := worstID(reportOn(t, s, "main", "// A trade secret.\n"+orderBroken))
 		succeeds(tryApprove(t, ada, "", id))(t)
 		succeeds(ada.Revoke(ctx, &api.RevokeRequest{Contract: "shop", FindingId: id}))(t)
 		succeeds(ada.SetPolicy(ctx, &api.SetPolicyRequest{Contract: "shop"}))(t)
 		succeeds(s.Admin.RevokeToken(ctx, &api.RevokeTokenRequest{Name: "ada"}))(t)
-		if status, _ := postJSON(t, s, "ListTokens", "{}", "Authorization", "Basic "+secret); status != http.StatusUnauthorized {
+		status, _ := postJSON(t, s, "ListTokens", "{}", "Authorization", "Basic "+secret)
+		if status != http.StatusUnauthorized {
 			t.Errorf("another scheme gives %d", status)
 		}
 
@@ -174,11 +199,21 @@ func TestTheAuditLogHasEveryChangeAndNoSecret(t *testing.T) {
 		for _, e := range slices.Backward(events.GetEvents()) {
 			got = append(got, e.GetActor()+" "+strings.TrimPrefix(e.GetAction().String(), "ACTION_"))
 		}
-		if want := []string{"(start-up) CREATE_TOKEN", "admin CREATE_TOKEN", "admin FREEZE", "ada APPROVE", "ada REVOKE", "ada SET_POLICY", "admin REVOKE_TOKEN"}; !slices.Equal(got, want) {
+		want := []string{
+			"(start-up) CREATE_TOKEN",
+			"admin CREATE_TOKEN",
+			"admin FREEZE",
+			"ada APPROVE",
+			"ada REVOKE",
+			"ada SET_POLICY",
+			"admin REVOKE_TOKEN",
+		}
+		if !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 		_, metrics := plainHTTP(t, http.MethodGet, s.URL+"/metrics", "")
-		written := s.Log.String() + events.String() + metrics + succeeds(s.Admin.ListTokens(ctx, &api.ListTokensRequest{}))(t).String()
+		tokens := succeeds(s.Admin.ListTokens(ctx, &api.ListTokensRequest{}))(t)
+		written := s.Log.String() + events.String() + metrics + tokens.String()
 		for _, private := range []string{secret, servicekit.AdminToken, "trade secret"} {
 			if strings.Contains(written, private) {
 				t.Errorf("%q was written out", private)

@@ -31,12 +31,14 @@ func TestCorpus(t *testing.T) {
 			t.Logf("%d bytes of located text", len(text))
 			servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
 				check := func(text string) *api.Report {
-					return succeeds(s.Admin.Check(t.Context(), &api.CheckRequest{Contract: name, FrozenText: text}))(t).GetReport()
+					request := &api.CheckRequest{Contract: name, FrozenText: text}
+					return succeeds(s.Admin.Check(t.Context(), request))(t).GetReport()
 				}
 				succeeds(s.Admin.Freeze(t.Context(), &api.FreezeRequest{Contract: name, FrozenText: text}))(t)
-				wantFindings(t, check(text), api.Outcome_OUTCOME_PASSED)
+				wantFindings(t, check(text), passed)
 				broken := check(strings.Replace(text, "\nfield "+message+" 1 ", "\nfield "+message+" 18999 ", 1))
-				if wantFindings(t, broken, api.Outcome_OUTCOME_FAILED, "field-renumbered fails"); !strings.Contains(placeOf(broken.GetFindings()[0]), ".proto:") {
+				wantFindings(t, broken, failed, "field-renumbered fails")
+				if !strings.Contains(placeOf(broken.GetFindings()[0]), ".proto:") {
 					t.Errorf("the finding is at %s", placeOf(broken.GetFindings()[0]))
 				}
 			})
@@ -60,13 +62,19 @@ func eachTemporal(b *testing.B, run func(*testing.B, *temporal)) {
 	var files []*api.SourceFile
 	succeeds(0, fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, err error) error {
 		if path.Ext(name) == ".proto" || name == "buf.yaml" {
-			files = append(files, &api.SourceFile{Path: name, Text: string(succeeds(os.ReadFile(filepath.Join(dir, name)))(b))})
+			text := string(succeeds(os.ReadFile(filepath.Join(dir, name)))(b))
+			files = append(files, &api.SourceFile{Path: name, Text: text})
 		}
 		return err
 	}))(b)
 	start := func(name string, create func(testing.TB) servicekit.Database) {
 		b.Run(name, func(b *testing.B) {
-			s := &temporal{Service: servicekit.Start(b, create(b).Config()), dir: dir, files: files, text: lockfile.FormatLocated(testkit.Load(b, dir))}
+			s := &temporal{
+				Service: servicekit.Start(b, create(b).Config()),
+				dir:     dir,
+				files:   files,
+				text:    lockfile.FormatLocated(testkit.Load(b, dir)),
+			}
 			succeeds(s.Admin.Freeze(b.Context(), &api.FreezeRequest{Contract: "temporal", Files: files}))(b)
 			run(b, s)
 		})
@@ -77,13 +85,16 @@ func eachTemporal(b *testing.B, run func(*testing.B, *temporal)) {
 
 func (s *temporal) asText() *api.CheckRequest {
 	const first = "\nmessage WorkflowExecution\n"
-	return &api.CheckRequest{Contract: "temporal", FrozenText: strings.Replace(s.text, first, fmt.Sprintf("%sfield WorkflowExecution 999 f%d bool\n", first, s.sent.Add(1)), 1)}
+	added := fmt.Sprintf("%sfield WorkflowExecution 999 f%d bool\n", first, s.sent.Add(1))
+	return &api.CheckRequest{Contract: "temporal", FrozenText: strings.Replace(s.text, first, added, 1)}
 }
 
 func (s *temporal) asFiles() *api.CheckRequest {
 	files := slices.Clone(s.files)
 	i := slices.IndexFunc(files, func(f *api.SourceFile) bool { return f.GetPath() == editedFile })
-	files[i] = &api.SourceFile{Path: editedFile, Text: strings.Replace(files[i].GetText(), editedMessage, fmt.Sprintf("%s bool f%d = 999;", editedMessage, s.sent.Add(1)), 1)}
+	added := fmt.Sprintf("%s bool f%d = 999;", editedMessage, s.sent.Add(1))
+	text := strings.Replace(files[i].GetText(), editedMessage, added, 1)
+	files[i] = &api.SourceFile{Path: editedFile, Text: text}
 	return &api.CheckRequest{Contract: "temporal", Files: files}
 }
 
@@ -126,12 +137,16 @@ func BenchmarkClients(b *testing.B) {
 // medians. Buf gets the old version ready built, as the service has it.
 func BenchmarkAgainstBuf(b *testing.B) {
 	eachTemporal(b, func(b *testing.B, s *temporal) {
-		program, dir, image := testkit.NeedTool(b, "buf"), b.TempDir(), filepath.Join(b.TempDir(), "old.binpb")
+		program := testkit.NeedTool(b, "buf")
+		dir := b.TempDir()
+		image := filepath.Join(b.TempDir(), "old.binpb")
 		succeeds(0, os.CopyFS(dir, os.DirFS(s.dir)))(b)
 		// The corpus's own settings would fetch the imports that it has copies of.
-		succeeds(0, os.WriteFile(filepath.Join(dir, "buf.yaml"), []byte("version: v2\nbreaking: {use: [WIRE_JSON]}\n"), 0o666))(b)
+		settings := []byte("version: v2\nbreaking: {use: [WIRE_JSON]}\n")
+		succeeds(0, os.WriteFile(filepath.Join(dir, "buf.yaml"), settings, 0o666))(b)
 		buf := func(args ...string) time.Duration {
-			start, cmd := time.Now(), exec.CommandContext(b.Context(), program, args...)
+			start := time.Now()
+			cmd := exec.CommandContext(b.Context(), program, args...)
 			cmd.Dir = dir
 			if output, err := cmd.CombinedOutput(); err != nil {
 				b.Fatalf("buf %q: %v\n%s", args, err, output)
@@ -143,7 +158,8 @@ func BenchmarkAgainstBuf(b *testing.B) {
 			b.Run(name, func(b *testing.B) {
 				var ours, theirs []time.Duration
 				for b.Loop() {
-					theirs, ours = append(theirs, buf("breaking", "--against", image)), append(ours, s.time(b, s.Admin, request()))
+					theirs = append(theirs, buf("breaking", "--against", image))
+					ours = append(ours, s.time(b, s.Admin, request()))
 				}
 				b.ReportMetric(0, "ns/op")
 				b.ReportMetric(percentile(ours, 50), "check-ms")

@@ -20,7 +20,10 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/testkit/servicekit"
 )
 
-const asClient, asServer = api.ApplicationRole_APPLICATION_ROLE_CLIENT, api.ApplicationRole_APPLICATION_ROLE_SERVER
+const (
+	asClient = api.ApplicationRole_APPLICATION_ROLE_CLIENT
+	asServer = api.ApplicationRole_APPLICATION_ROLE_SERVER
+)
 
 func shopWith(request, response string) []*api.SourceFile {
 	return servicekit.Files(`syntax = "proto3"; package shop.v1; service Shop { rpc Get(Query) returns (Order); }
@@ -33,13 +36,22 @@ func inProd(name string, role api.ApplicationRole, version string) *api.Applicat
 
 func record(t testing.TB, c servicekit.Client, a *api.Application, keep bool, files []*api.SourceFile) {
 	t.Helper()
-	if _, err := c.RecordDeployment(t.Context(), &api.RecordDeploymentRequest{Contract: "shop", Application: a, Keep: keep, Files: files}); err != nil {
+	request := &api.RecordDeploymentRequest{Contract: "shop", Application: a, Keep: keep, Files: files}
+	_, err := c.RecordDeployment(t.Context(), request)
+	if err != nil {
 		t.Error(err)
 	}
 }
 
+func tryCanDeploy(
+	t *testing.T, s *servicekit.Service, a *api.Application, files []*api.SourceFile,
+) (*api.CanDeployResponse, error) {
+	return s.Admin.CanDeploy(t.Context(), &api.CanDeployRequest{Contract: "shop", Application: a, Files: files})
+}
+
 func liveNow(t *testing.T, c servicekit.Client) (list []string) {
-	for _, d := range succeeds(c.ListDeployments(t.Context(), &api.ListDeploymentsRequest{Contract: "shop"}))(t).GetDeployments() {
+	reply := succeeds(c.ListDeployments(t.Context(), &api.ListDeploymentsRequest{Contract: "shop"}))(t)
+	for _, d := range reply.GetDeployments() {
 		list = append(list, report.ApplicationText(d.GetApplication()))
 	}
 	return list
@@ -47,11 +59,14 @@ func liveNow(t *testing.T, c servicekit.Client) (list []string) {
 
 func TestWideningGoesReadersFirst(t *testing.T) {
 	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
-		narrow, wideRequest, wideResponse := shopWith("int32", "int32"), shopWith("int64", "int32"), shopWith("int32", "int64")
+		narrow := shopWith("int32", "int32")
+		wideRequest := shopWith("int64", "int32")
+		wideResponse := shopWith("int32", "int64")
 		s.Freeze(t, "shop", narrow[0].GetText())
-		web, backend := inProd("web", asClient, ""), inProd("api", asServer, "")
+		web := inProd("web", asClient, "")
+		backend := inProd("api", asServer, "")
 		can := func(a *api.Application, files []*api.SourceFile) bool {
-			return succeeds(s.Admin.CanDeploy(t.Context(), &api.CanDeployRequest{Contract: "shop", Application: a, Files: files}))(t).GetPassed()
+			return succeeds(tryCanDeploy(t, s, a, files))(t).GetPassed()
 		}
 		for _, test := range []struct {
 			files         []*api.SourceFile
@@ -60,11 +75,13 @@ func TestWideningGoesReadersFirst(t *testing.T) {
 			record(t, s.Admin, web, false, narrow)
 			record(t, s.Admin, backend, false, narrow)
 			// Another environment has no say.
-			record(t, s.Admin, &api.Application{Environment: "test", Name: "api", Role: asServer}, false, shopWith("string", "string"))
+			inTest := &api.Application{Environment: "test", Name: "api", Role: asServer}
+			record(t, s.Admin, inTest, false, shopWith("string", "string"))
 			if !can(test.first, test.files) || can(test.second, test.files) {
 				t.Errorf("%s should go first, and %s wait", test.first.GetName(), test.second.GetName())
 			}
-			if record(t, s.Admin, test.first, false, test.files); !can(test.second, test.files) {
+			record(t, s.Admin, test.first, false, test.files)
+			if !can(test.second, test.files) {
 				t.Errorf("%s still waits", test.second.GetName())
 			}
 		}
@@ -74,7 +91,8 @@ func TestWideningGoesReadersFirst(t *testing.T) {
 func TestARecordReplacesTheEarlierOne(t *testing.T) {
 	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
 		files := shopWith("int32", "int32")
-		request := &api.RecordDeploymentRequest{Contract: "shop", Application: inProd("web", asClient, ""), Files: files}
+		web := inProd("web", asClient, "")
+		request := &api.RecordDeploymentRequest{Contract: "shop", Application: web, Files: files}
 		wantCode(t, errorOf(s.Admin.RecordDeployment(t.Context(), request)), connect.CodeNotFound, "no contract shop")
 		s.Freeze(t, "shop", orderFirst)
 		request.Files = servicekit.Files(orderFirst)
@@ -95,7 +113,9 @@ func TestARecordReplacesTheEarlierOne(t *testing.T) {
 		for range 2 { // A repeat adds nothing.
 			record(t, s.Admin, inProd("web", asClient, "2"), true, files)
 		}
-		if got, want := strings.Join(liveNow(t, s.Admin), ", "), "web 2 (client in prod), web 1 (server in prod), web 1 (client in prod)"; got != want {
+		got := strings.Join(liveNow(t, s.Admin), ", ")
+		want := "web 2 (client in prod), web 1 (server in prod), web 1 (client in prod)"
+		if got != want {
 			t.Errorf("live are %s, want %s", got, want)
 		}
 
@@ -103,7 +123,7 @@ func TestARecordReplacesTheEarlierOne(t *testing.T) {
 		end := &api.EndDeploymentRequest{Contract: "shop", Application: inProd("web", 0, ""), All: true}
 		succeeds(s.Admin.EndDeployment(t.Context(), end))(t)
 		wantCode(t, errorOf(s.Admin.EndDeployment(t.Context(), end)), connect.CodeNotFound, "no such live record")
-		reply := succeeds(s.Admin.CanDeploy(t.Context(), &api.CanDeployRequest{Contract: "shop", Application: inProd("web", asClient, ""), Files: files}))(t)
+		reply := succeeds(tryCanDeploy(t, s, inProd("web", asClient, ""), files))(t)
 		wantFindings(t, reply.GetReport(), failed, "rpc-unserved fails")
 	})
 }
@@ -119,18 +139,25 @@ func TestAVersion1DatabaseOpensWhole(t *testing.T) {
 		if db.URL != "" {
 			succeeds(db.SQL(t).ExecContext(ctx, string(sample(t, "database-1.postgres.sql.gz"))))(t)
 		} else {
-			succeeds(0, os.WriteFile(filepath.Join(db.DataDir, store.FileName), sample(t, "database-1.sqlite.gz"), 0o600))(t)
+			file := filepath.Join(db.DataDir, store.FileName)
+			succeeds(0, os.WriteFile(file, sample(t, "database-1.sqlite.gz"), 0o600))(t)
 		}
 		config := db.Config()
 		config.AdminToken = ""
 		c := servicekit.Dial(t, servicekit.Start(t, config).URL, "token-of-the-version-1-sample")
 
-		checks := succeeds(c.ListChecks(ctx, &api.ListChecksRequest{Contract: "shop"}))(t).GetChecks()
-		check := succeeds(c.GetCheck(ctx, &api.GetCheckRequest{Id: checks[0].GetId()}))(t)
+		checks := checksOfShop(t, c)
+		check := getCheck(t, c, checks[0].GetId())
 		wantFindings(t, check.GetReport(), passed, "field-removed accepted")
 		got := fmt.Sprint(headText(t, c, ""), headText(t, c, "release-1"), check.GetCheck().GetOrigin().GetBranch(),
-			succeeds(c.GetPolicy(ctx, &api.GetPolicyRequest{Contract: "shop"}))(t).GetPolicy().GetEncodings())
-		for _, want := range []string{"retired Order 2 note", "never set (approved by admin)", "field Order 2 note", "drop-note", "[ENCODING_BINARY]"} {
+			policyOfShop(t, c).GetEncodings())
+		for _, want := range []string{
+			"retired Order 2 note",
+			"never set (approved by admin)",
+			"field Order 2 note",
+			"drop-note",
+			"[ENCODING_BINARY]",
+		} {
 			if !strings.Contains(got, want) {
 				t.Errorf("want %q in %s", want, got)
 			}
@@ -148,10 +175,12 @@ func TestAnOldPeerIsGuardedFromAReusedNumber(t *testing.T) {
 	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
 		const writer, reader = api.ApplicationRole_APPLICATION_ROLE_WRITER, api.ApplicationRole_APPLICATION_ROLE_READER
 		ask := func(sources string) *api.CanDeployResponse {
-			return succeeds(s.Admin.CanDeploy(t.Context(), &api.CanDeployRequest{Contract: "shop", Application: inProd("ledger", reader, ""), Files: servicekit.Files(sources)}))(t)
+			return succeeds(tryCanDeploy(t, s, inProd("ledger", reader, ""), servicekit.Files(sources)))(t)
 		}
 		with := func(members string) string { return `syntax = "proto3"; message Sale { ` + members + " }" }
-		price, cost, count := with("int32 price = 1;"), with("int32 cost = 1;"), with("int32 count = 1;")
+		price := with("int32 price = 1;")
+		cost := with("int32 cost = 1;")
+		count := with("int32 count = 1;")
 		s.Freeze(t, "shop", price)
 		setBinary(t, s)
 		record(t, s.Admin, inProd("till", writer, ""), false, servicekit.Files(price))
@@ -162,14 +191,15 @@ func TestAnOldPeerIsGuardedFromAReusedNumber(t *testing.T) {
 		s.Freeze(t, "shop", with("reserved 1;"))
 		wantFindings(t, ask(cost).GetReport(), passed)
 		wantFindings(t, ask(count).GetReport(), failed, "number-reused fails")
-		succeeds(tryApprove(t, s.Admin, "", s.Check(t, "shop", count).GetReport().GetFindings()[0].GetId()))(t)
+		approveWorst(t, s, count)
 		s.Freeze(t, "shop", count)
 		wantFindings(t, ask(count).GetReport(), failed, "number-reused fails")
 
-		if got := ask(`syntax = "proto3"; message Visit { string page = 1; }`).GetSummary(); !strings.HasSuffix(got, "1 live writer, none of which uses anything that it does.") {
+		got := ask(`syntax = "proto3"; message Visit { string page = 1; }`).GetSummary()
+		if !strings.HasSuffix(got, "1 live writer, none of which uses anything that it does.") {
 			t.Errorf("a reader with no writer is told %q", got)
 		}
-		_, err := s.Admin.CanDeploy(t.Context(), &api.CanDeployRequest{Contract: "shop", Application: inProd("ledger", reader, ""), Files: shopWith("int32", "int32")})
+		_, err := tryCanDeploy(t, s, inProd("ledger", reader, ""), shopWith("int32", "int32"))
 		wantCode(t, err, connect.CodeInvalidArgument, "name those that travel by themselves")
 	})
 }

@@ -15,6 +15,11 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/testkit/servicekit"
 )
 
+const (
+	passed = api.Outcome_OUTCOME_PASSED
+	failed = api.Outcome_OUTCOME_FAILED
+)
+
 // orderWith returns a source whose message Order has the members, one on each
 // line from the fourth.
 func orderWith(members ...string) string {
@@ -50,7 +55,8 @@ func errorOf[T any](_ T, err error) error { return err }
 
 func wantCode(t testing.TB, err error, code connect.Code, text string) {
 	t.Helper()
-	if failure, ok := errors.AsType[*connect.Error](err); !ok || failure.Code() != code || !failure.IsRemote() || !strings.Contains(failure.Message(), text) {
+	failure, ok := errors.AsType[*connect.Error](err)
+	if !ok || failure.Code() != code || !failure.IsRemote() || !strings.Contains(failure.Message(), text) {
 		t.Errorf("got %.500v, want %s with %q", err, code, text)
 	}
 }
@@ -60,7 +66,14 @@ func wantFindings(t testing.TB, r *api.Report, outcome api.Outcome, want ...stri
 	t.Helper()
 	var got []string
 	for _, f := range r.GetFindings() {
-		got = append(got, f.GetRule()+map[bool]string{true: " fails"}[f.GetFails()]+map[bool]string{true: " accepted"}[f.GetAccepted()])
+		text := f.GetRule()
+		if f.GetFails() {
+			text += " fails"
+		}
+		if f.GetAccepted() {
+			text += " accepted"
+		}
+		got = append(got, text)
 	}
 	if r.GetOutcome() != outcome || !slices.Equal(got, want) {
 		t.Fatalf("got %s with %q, want %s with %q", r.GetOutcome(), got, outcome, want)
@@ -68,7 +81,8 @@ func wantFindings(t testing.TB, r *api.Report, outcome api.Outcome, want ...stri
 }
 
 func placeOf(f *api.Finding) string {
-	return fmt.Sprintf("%s:%d:%d", f.GetPosition().GetFile(), f.GetPosition().GetLine(), f.GetPosition().GetColumn())
+	pos := f.GetPosition()
+	return fmt.Sprintf("%s:%d:%d", pos.GetFile(), pos.GetLine(), pos.GetColumn())
 }
 
 func tryFreeze(t testing.TB, c servicekit.Client, line, sources string) (*api.FreezeResponse, error) {
@@ -80,12 +94,43 @@ func tryCheck(t testing.TB, c servicekit.Client, line, sources string) (*api.Che
 }
 
 func tryApprove(t testing.TB, c servicekit.Client, line, id string) (*api.ApproveResponse, error) {
-	return c.Approve(t.Context(), &api.ApproveRequest{Contract: "shop", Line: line, FindingId: id, Reason: "Nobody sends it"})
+	request := &api.ApproveRequest{Contract: "shop", Line: line, FindingId: id, Reason: "Nobody sends it"}
+	return c.Approve(t.Context(), request)
+}
+
+// reportOn checks sources against a line of shop.
+func reportOn(t testing.TB, s *servicekit.Service, line, sources string) *api.Report {
+	t.Helper()
+	return succeeds(tryCheck(t, s.Admin, line, sources))(t).GetReport()
+}
+
+func worstID(r *api.Report) string { return r.GetFindings()[0].GetId() }
+
+// approveWorst checks sources against main, and approves the first finding.
+func approveWorst(t testing.TB, s *servicekit.Service, sources string) {
+	t.Helper()
+	succeeds(tryApprove(t, s.Admin, "main", worstID(reportOn(t, s, "main", sources))))(t)
+}
+
+func getCheck(t testing.TB, c servicekit.Client, id string) *api.GetCheckResponse {
+	t.Helper()
+	return succeeds(c.GetCheck(t.Context(), &api.GetCheckRequest{Id: id}))(t)
+}
+
+func checksOfShop(t testing.TB, c servicekit.Client) []*api.Check {
+	t.Helper()
+	return succeeds(c.ListChecks(t.Context(), &api.ListChecksRequest{Contract: "shop"}))(t).GetChecks()
+}
+
+func policyOfShop(t testing.TB, c servicekit.Client) *api.Policy {
+	t.Helper()
+	return succeeds(c.GetPolicy(t.Context(), &api.GetPolicyRequest{Contract: "shop"}))(t).GetPolicy()
 }
 
 func headText(t testing.TB, c servicekit.Client, line string) string {
 	t.Helper()
-	return succeeds(c.GetRevision(t.Context(), &api.GetRevisionRequest{Contract: "shop", Line: line}))(t).GetFrozenText()
+	request := &api.GetRevisionRequest{Contract: "shop", Line: line}
+	return succeeds(c.GetRevision(t.Context(), request))(t).GetFrozenText()
 }
 
 // plainHTTP is one HTTP/1 exchange, as curl would make it. Headers come in pairs.
@@ -105,6 +150,7 @@ func plainHTTP(t testing.TB, method, url, body string, headers ...string) (int, 
 
 func postJSON(t testing.TB, s *servicekit.Service, method, body string, headers ...string) (int, string) {
 	t.Helper()
-	return plainHTTP(t, http.MethodPost, s.URL+"/wirefreeze.v1.ContractService/"+method, body,
-		append([]string{"Content-Type", "application/json", "Authorization", "Bearer " + servicekit.AdminToken}, headers...)...)
+	usual := []string{"Content-Type", "application/json", "Authorization", "Bearer " + servicekit.AdminToken}
+	address := s.URL + "/wirefreeze.v1.ContractService/" + method
+	return plainHTTP(t, http.MethodPost, address, body, append(usual, headers...)...)
 }

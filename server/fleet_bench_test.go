@@ -22,21 +22,29 @@ import (
 func BenchmarkCanDeploy(b *testing.B) {
 	const revisions, line = 50, "field Payload 2 data bytes\n"
 	temporal := testkit.Load(b, testkit.Corpus(b, "temporal"))
-	text, rpcs := lockfile.Format(temporal).Join(), slices.Sorted(maps.Keys(temporal.RPCs))
+	text := lockfile.Format(temporal).Join()
+	rpcs := slices.Sorted(maps.Keys(temporal.RPCs))
 	s := servicekit.Start(b, servicekit.SQLite(b).Config())
 	succeeds(s.Admin.Freeze(b.Context(), &api.FreezeRequest{Contract: "temporal", FrozenText: text}))(b)
 	var crowd []fleet.App
 	for revision := range revisions {
-		version := strings.Replace(text, line, fmt.Sprintf("%sfield Payload %d added%[2]d bool\n", line, 100+revision), 1)
+		added := fmt.Sprintf("%sfield Payload %d added%[2]d bool\n", line, 100+revision)
+		version := strings.Replace(text, line, added, 1)
 		c := succeeds(lockfile.Parse("revision", version))(b).WithoutReservations()
 		for i := range 20 {
 			request := &api.RecordDeploymentRequest{Contract: "temporal", FrozenText: version}
 			for j := range min(i, 10) { // The first uses all.
 				request.Uses = append(request.Uses, string(rpcs[(revision+i*7+j*13)%len(rpcs)]))
 			}
-			for _, environment := range []string{"crowded", "sparse"}[:2-min(i, 1)] {
-				request.Application = &api.Application{Environment: environment, Name: fmt.Sprint("app", revision, "-", i), Role: asClient}
-				if d := succeeds(s.Admin.RecordDeployment(b.Context(), request))(b).GetDeployment(); environment == "crowded" {
+			environments := []string{"crowded"}
+			if i == 0 {
+				environments = append(environments, "sparse")
+			}
+			for _, environment := range environments {
+				name := fmt.Sprint("app", revision, "-", i)
+				request.Application = &api.Application{Environment: environment, Name: name, Role: asClient}
+				d := succeeds(s.Admin.RecordDeployment(b.Context(), request))(b).GetDeployment()
+				if environment == "crowded" {
 					crowd = append(crowd, fleet.App{Deployment: d, Shape: c})
 				}
 			}
@@ -46,7 +54,9 @@ func BenchmarkCanDeploy(b *testing.B) {
 	ask := func(environment string, peers int32) time.Duration {
 		start := time.Now()
 		reply := succeeds(s.Admin.CanDeploy(b.Context(), &api.CanDeployRequest{
-			Contract: "temporal", FrozenText: candidate, Application: &api.Application{Environment: environment, Name: "api", Role: asServer},
+			Contract:    "temporal",
+			FrozenText:  candidate,
+			Application: &api.Application{Environment: environment, Name: "api", Role: asServer},
 		}))(b)
 		if reply.GetPassed() || reply.GetPeers() != peers {
 			b.Fatal(reply.GetSummary())
@@ -56,10 +66,13 @@ func BenchmarkCanDeploy(b *testing.B) {
 	ask("crowded", 1000)
 	var sparse, crowded []time.Duration
 	for b.Loop() {
-		sparse, crowded = append(sparse, ask("sparse", revisions)), append(crowded, ask("crowded", 1000))
+		sparse = append(sparse, ask("sparse", revisions))
+		crowded = append(crowded, ask("crowded", 1000))
 	}
 	judge := fleet.NewJudge(gate.Policy{})
-	succeeds(judge.CanDeploy(b.Context(), fleet.App{Deployment: &api.Deployment{Application: inProd("api", asServer, "")}, Shape: succeeds(lockfile.Parse("candidate", candidate))(b)}, crowd, false))(b)
+	next := succeeds(lockfile.Parse("candidate", candidate))(b)
+	backend := fleet.App{Deployment: &api.Deployment{Application: inProd("api", asServer, "")}, Shape: next}
+	succeeds(judge.CanDeploy(b.Context(), backend, crowd, false))(b)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(judge.Comparisons()), "comparisons")
 	b.ReportMetric(percentile(sparse, 50), "50-apps-ms")

@@ -45,9 +45,10 @@ func startWithShop(t *testing.T) *servicekit.Service {
 func TestFilesAndLocatedTextGiveOneReport(t *testing.T) {
 	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
 		s.Freeze(t, "shop", orderFirst)
-		fromFiles := s.Check(t, "shop", orderBroken).GetReport()
+		fromFiles := reportOn(t, s, "main", orderBroken)
 		text := lockfile.FormatLocated(testkit.Compile(t, orderBroken))
-		fromText := succeeds(s.Admin.Check(t.Context(), &api.CheckRequest{Contract: "shop", FrozenText: text}))(t).GetReport()
+		request := &api.CheckRequest{Contract: "shop", FrozenText: text}
+		fromText := succeeds(s.Admin.Check(t.Context(), request))(t).GetReport()
 		if placeOf(fromText.GetFindings()[0]) != "shop.proto:5:3" || !proto.Equal(fromFiles, fromText) {
 			t.Errorf("files give %v, and text %v", fromFiles, fromText)
 		}
@@ -56,24 +57,34 @@ func TestFilesAndLocatedTextGiveOneReport(t *testing.T) {
 
 func TestADescriptorSetMatchesItsSource(t *testing.T) {
 	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
-		s.Freeze(t, "shop", string(succeeds(os.ReadFile(filepath.Join(testkit.Root(), "contracts/wirefreeze/v1/report.proto")))(t)))
+		source := filepath.Join(testkit.Root(), "contracts/wirefreeze/v1/report.proto")
+		s.Freeze(t, "shop", string(succeeds(os.ReadFile(source))(t)))
 		file := protodesc.ToFileDescriptorProto(api.File_wirefreeze_v1_report_proto)
 		check := func(pack func([]byte) []byte) *api.Report {
-			set := succeeds(proto.Marshal(&descriptorpb.FileDescriptorSet{File: []*descriptorpb.FileDescriptorProto{file}}))(t)
-			return succeeds(s.Admin.Check(t.Context(), &api.CheckRequest{Contract: "shop", DescriptorSet: pack(set)}))(t).GetReport()
+			files := &descriptorpb.FileDescriptorSet{File: []*descriptorpb.FileDescriptorProto{file}}
+			set := succeeds(proto.Marshal(files))(t)
+			request := &api.CheckRequest{Contract: "shop", DescriptorSet: pack(set)}
+			return succeeds(s.Admin.Check(t.Context(), request))(t).GetReport()
 		}
-		wantFindings(t, check(slices.Clone), api.Outcome_OUTCOME_PASSED)
+		wantFindings(t, check(slices.Clone), passed)
 		file.MessageType[0].Field[0].Number = proto.Int32(99)
-		wantFindings(t, check(gzipped), api.Outcome_OUTCOME_FAILED, "field-renumbered fails")
+		wantFindings(t, check(gzipped), failed, "field-renumbered fails")
 	})
 }
 
 func TestExternalAndExcludeApplyToFiles(t *testing.T) {
 	s := startWithShop(t)
-	files := servicekit.Files("-- shop.proto --\n" + strings.Replace(orderFirst, "}", "  xds.Far far = 4;\n}\nimport \"xds/far.proto\";", 1) +
+	shop := strings.Replace(orderFirst, "}", "  xds.Far far = 4;\n}\nimport \"xds/far.proto\";", 1)
+	files := servicekit.Files("-- shop.proto --\n" + shop +
 		"-- tools/extra.proto --\nsyntax = \"proto3\"; message Extra {}\n")
-	reply := succeeds(s.Admin.Check(t.Context(), &api.CheckRequest{Contract: "shop", Files: files, External: []string{"xds.*"}, Exclude: []string{"tools"}}))(t)
-	wantFindings(t, reply.GetReport(), api.Outcome_OUTCOME_PASSED, "field-added")
+	request := &api.CheckRequest{
+		Contract: "shop",
+		Files:    files,
+		External: []string{"xds.*"},
+		Exclude:  []string{"tools"},
+	}
+	reply := succeeds(s.Admin.Check(t.Context(), request))(t)
+	wantFindings(t, reply.GetReport(), passed, "field-added")
 }
 
 func TestBadInputIsRefusedWithItsPlace(t *testing.T) {
@@ -106,8 +117,13 @@ func TestTextThatIsNotUTF8GetsAReport(t *testing.T) {
 	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
 		s.Freeze(t, "shop", orderWith("optional string id = 1"))
 		for _, fact := range []string{`json="\xff\x00"`, `default="\xff\x00"`} {
-			text := orderText(`#@ 1 1 "\xff\x00.proto"`, "field Order 1 id optional string "+fact, `reserved Order "\xff\x00"`)
-			if reply := succeeds(s.Admin.Check(t.Context(), &api.CheckRequest{Contract: "shop", FrozenText: text}))(t); reply.GetPassed() {
+			text := orderText(
+				`#@ 1 1 "\xff\x00.proto"`,
+				"field Order 1 id optional string "+fact,
+				`reserved Order "\xff\x00"`,
+			)
+			reply := succeeds(s.Admin.Check(t.Context(), &api.CheckRequest{Contract: "shop", FrozenText: text}))(t)
+			if reply.GetPassed() {
 				t.Errorf("%s passed", fact)
 			}
 		}
@@ -115,18 +131,22 @@ func TestTextThatIsNotUTF8GetsAReport(t *testing.T) {
 }
 
 func TestImportsNeverReachTheDisk(t *testing.T) {
-	s, dir := startWithShop(t), t.TempDir()
+	s := startWithShop(t)
+	dir := t.TempDir()
 	absolute := filepath.Join(dir, "private.proto")
-	if err := os.WriteFile(absolute, []byte(`syntax = "proto3"; message Private { string code = 1; }`), 0o666); err != nil {
+	err := os.WriteFile(absolute, []byte(`syntax = "proto3"; message Private { string code = 1; }`), 0o666)
+	if err != nil {
 		t.Fatal(err)
 	}
 	relative := succeeds(filepath.Rel(succeeds(os.Getwd())(t), absolute))(t)
 	importing := func(path string) string {
-		return fmt.Sprintf("-- shop.proto --\nsyntax = \"proto3\"; import %q; message Order { Private p = 1; }\n", filepath.ToSlash(path))
+		const source = `syntax = "proto3"; import %q; message Order { Private p = 1; }`
+		return fmt.Sprintf("-- shop.proto --\n"+source+"\n", filepath.ToSlash(path))
 	}
+	bufYAML := fmt.Sprintf("-- buf.yaml --\nversion: v2\nmodules:\n  - path: .\n  - path: %q\n", filepath.Dir(relative))
 	for _, sources := range []string{
 		importing(absolute), importing(relative),
-		importing("private.proto") + fmt.Sprintf("-- buf.yaml --\nversion: v2\nmodules:\n  - path: .\n  - path: %q\n", filepath.Dir(relative)),
+		importing("private.proto") + bufYAML,
 		importing("private.proto") + fmt.Sprintf("-- buf.work.yaml --\nversion: v1\ndirectories: [., %q]\n", dir),
 	} {
 		wantCode(t, errorOf(tryCheck(t, s.Admin, "", sources)), connect.CodeInvalidArgument, "")
@@ -137,7 +157,8 @@ func TestLimitsGiveResourceExhausted(t *testing.T) {
 	s := startWithShop(t)
 	const mib = 1 << 20
 	manyFiles := func(count int) []*api.SourceFile { return slices.Repeat([]*api.SourceFile{{}}, count) }
-	for _, option := range []connecthttp.Option{connecthttp.WithSendGzip(), connecthttp.WithProtoJSON(), connecthttp.WithGRPC()} {
+	options := []connecthttp.Option{connecthttp.WithSendGzip(), connecthttp.WithProtoJSON(), connecthttp.WithGRPC()}
+	for _, option := range options {
 		c := servicekit.Dial(t, s.URL, servicekit.AdminToken, option)
 		for want, request := range map[string]*api.CheckRequest{
 			"10001 files":   {Files: manyFiles(10_001)},
@@ -147,20 +168,25 @@ func TestLimitsGiveResourceExhausted(t *testing.T) {
 			request.Contract = "shop"
 			wantCode(t, errorOf(c.Check(t.Context(), request)), connect.CodeResourceExhausted, want)
 		}
-		wantCode(t, errorOf(c.Compare(t.Context(), &api.CompareRequest{Old: &api.Side{Files: manyFiles(100_002)}})), connect.CodeResourceExhausted, "100000 values")
-		wantCode(t, errorOf(c.GetCheck(t.Context(), &api.GetCheckRequest{Id: strings.Repeat("x", 70_000)})), connect.CodeResourceExhausted, "65536")
+		_, err := c.Compare(t.Context(), &api.CompareRequest{Old: &api.Side{Files: manyFiles(100_002)}})
+		wantCode(t, err, connect.CodeResourceExhausted, "100000 values")
+		_, err = c.GetCheck(t.Context(), &api.GetCheckRequest{Id: strings.Repeat("x", 70_000)})
+		wantCode(t, err, connect.CodeResourceExhausted, "65536")
 	}
 
 	// Gzip members that follow each other unpack as one.
 	bomb := func(size int) []byte { return bytes.Repeat(gzipped(bytes.Repeat([]byte(" "), mib)), size) }
 	for encoding, body := range map[string]string{"gzip": string(bomb(65)), "identity": strings.Repeat(" ", 64*mib+1)} {
-		if status, text := postJSON(t, s, "Check", body, "Content-Encoding", encoding); status != http.StatusTooManyRequests || !strings.Contains(text, "resource_exhausted") {
+		status, text := postJSON(t, s, "Check", body, "Content-Encoding", encoding)
+		if status != http.StatusTooManyRequests || !strings.Contains(text, "resource_exhausted") {
 			t.Errorf("%s: got %d %s", encoding, status, text)
 		}
 	}
-	wantCode(t, errorOf(s.Admin.Check(t.Context(), &api.CheckRequest{Contract: "shop", DescriptorSet: bomb(129)})), connect.CodeResourceExhausted, "unpacked")
-	wantCode(t, errorOf(tryCheck(t, s.Admin, "", strings.Repeat(" ", 16*mib+1))), connect.CodeResourceExhausted, "16 MiB")
-	wantFindings(t, s.Check(t, "shop", orderFirst).GetReport(), api.Outcome_OUTCOME_PASSED)
+	_, err := s.Admin.Check(t.Context(), &api.CheckRequest{Contract: "shop", DescriptorSet: bomb(129)})
+	wantCode(t, err, connect.CodeResourceExhausted, "unpacked")
+	_, err = tryCheck(t, s.Admin, "", strings.Repeat(" ", 16*mib+1))
+	wantCode(t, err, connect.CodeResourceExhausted, "16 MiB")
+	wantFindings(t, reportOn(t, s, "main", orderFirst), passed)
 }
 
 func TestSmallTextCannotGrowWithoutBound(t *testing.T) {
@@ -171,9 +197,11 @@ func TestSmallTextCannotGrowWithoutBound(t *testing.T) {
 		"2000 bytes":    orderText(`#@ 1 1 "` + strings.Repeat("a", 2000) + `"`),
 		"1000000 facts": orderText(strings.Repeat("x\n", 1_000_000)),
 	} {
-		wantCode(t, errorOf(s.Admin.Check(t.Context(), &api.CheckRequest{Contract: "shop", FrozenText: text})), connect.CodeResourceExhausted, want)
+		_, err := s.Admin.Check(t.Context(), &api.CheckRequest{Contract: "shop", FrozenText: text})
+		wantCode(t, err, connect.CodeResourceExhausted, want)
 	}
-	wantCode(t, errorOf(tryCheck(t, s.Admin, "", "package "+strings.Repeat("a.", 50)+"a; message A {}")), connect.CodeResourceExhausted, "50 parts")
+	_, err := tryCheck(t, s.Admin, "", "package "+strings.Repeat("a.", 50)+"a; message A {}")
+	wantCode(t, err, connect.CodeResourceExhausted, "50 parts")
 
 	// Each finding names the rpcs that reach it.
 	var rpcs, fields []string
@@ -183,7 +211,10 @@ func TestSmallTextCannotGrowWithoutBound(t *testing.T) {
 	for i := range 6000 {
 		fields = append(fields, fmt.Sprintf("field Order %[1]d f%[1]d bool", i+1))
 	}
-	_, err := s.Admin.Compare(t.Context(), &api.CompareRequest{Old: &api.Side{FrozenText: orderText(rpcs...)}, New: &api.Side{FrozenText: orderText(append(rpcs, fields...)...)}})
+	_, err = s.Admin.Compare(t.Context(), &api.CompareRequest{
+		Old: &api.Side{FrozenText: orderText(rpcs...)},
+		New: &api.Side{FrozenText: orderText(append(rpcs, fields...)...)},
+	})
 	wantCode(t, err, connect.CodeResourceExhausted, "the report is larger")
 }
 
@@ -197,11 +228,14 @@ func TestParsingHasLimitsOfTimeAndMemory(t *testing.T) {
 	config.ParseMemory = 64 << 20
 	s := servicekit.Start(t, config)
 	s.Freeze(t, "shop", orderFirst)
-	wantCode(t, errorOf(tryCheck(t, s.Admin, "", large.String())), connect.CodeResourceExhausted, "more memory than the limit of 64 MiB")
-	wantFindings(t, s.Check(t, "shop", orderFirst).GetReport(), api.Outcome_OUTCOME_PASSED)
+	_, err := tryCheck(t, s.Admin, "", large.String())
+	wantCode(t, err, connect.CodeResourceExhausted, "more memory than the limit of 64 MiB")
+	wantFindings(t, reportOn(t, s, "main", orderFirst), passed)
 
-	config.ParseMemory, config.ParseTime = 0, time.Millisecond
-	wantCode(t, errorOf(tryCheck(t, servicekit.Start(t, config).Admin, "", large.String())), connect.CodeResourceExhausted, "longer than the limit of 1ms")
+	config.ParseMemory = 0
+	config.ParseTime = time.Millisecond
+	_, err = tryCheck(t, servicekit.Start(t, config).Admin, "", large.String())
+	wantCode(t, err, connect.CodeResourceExhausted, "longer than the limit of 1ms")
 }
 
 // Each of these overflows the stack of protocompile's parser.
@@ -216,7 +250,8 @@ func TestParserCrashInputsFailAlone(t *testing.T) {
 		"option (o)" + strings.Repeat(".r", million) + " = 1;",
 	} {
 		hostile.Go(func() {
-			wantCode(t, errorOf(tryCheck(t, s.Admin, "", "syntax = \"proto3\";\n"+text)), connect.CodeInvalidArgument, "shop.proto:2:")
+			_, err := tryCheck(t, s.Admin, "", "syntax = \"proto3\";\n"+text)
+			wantCode(t, err, connect.CodeInvalidArgument, "shop.proto:2:")
 		})
 	}
 	done := make(chan struct{})
@@ -239,7 +274,8 @@ func TestParserCrashInputsFailAlone(t *testing.T) {
 // A proxy sends many callers' uploads over one HTTP/2 connection.
 func TestWaitingUploadsDoNotStallTheirConnection(t *testing.T) {
 	s := startWithShop(t)
-	request := &api.CheckRequest{Contract: "shop", FrozenText: lockfile.FormatLocated(testkit.Compile(t, orderFirst)) + "# " + strings.Repeat("x", 1<<20)}
+	text := lockfile.FormatLocated(testkit.Compile(t, orderFirst)) + "# " + strings.Repeat("x", 1<<20)
+	request := &api.CheckRequest{Contract: "shop", FrozenText: text}
 	var calls sync.WaitGroup
 	for range 48 {
 		calls.Go(func() {

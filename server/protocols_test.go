@@ -35,7 +35,8 @@ func TestJSONAsCurlSendsIt(t *testing.T) {
 			{"Check", `{"contract": "shop", "lien": "v2"}`, http.StatusBadRequest, "lien"},
 			{"Check", `{"contract": `, http.StatusBadRequest, "invalid_argument"},
 		} {
-			if status, text := postJSON(t, s, step.method, step.body); status != step.status || !strings.Contains(text, step.text) {
+			status, text := postJSON(t, s, step.method, step.body)
+			if status != step.status || !strings.Contains(text, step.text) {
 				t.Errorf("%s %s: got %d %s", step.method, step.body, status, text)
 			}
 		}
@@ -48,8 +49,11 @@ func TestJSONAsCurlSendsIt(t *testing.T) {
 				}
 			}
 			_, text := postJSON(t, s, "Check", body(sources))
-			if err := json.Unmarshal([]byte(text), &reply); err != nil || reply.Passed == nil || *reply.Passed != want ||
-				!strings.HasPrefix(reply.ReportURL, s.URL+"/") || len(reply.Report.Findings) != 1 || len(reply.Report.Findings[0].ID) != 8 {
+			err := json.Unmarshal([]byte(text), &reply)
+			hasAnswer := reply.Passed != nil && *reply.Passed == want
+			hasLink := strings.HasPrefix(reply.ReportURL, s.URL+"/")
+			hasFinding := len(reply.Report.Findings) == 1 && len(reply.Report.Findings[0].ID) == 8
+			if err != nil || !hasAnswer || !hasLink || !hasFinding {
 				t.Errorf("want passed to be %t, with a link and a finding; got %s: %v", want, text, err)
 			}
 		}
@@ -60,20 +64,25 @@ func TestEveryProtocol(t *testing.T) {
 	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
 		s.Freeze(t, "shop", orderFirst)
 		for name, option := range map[string]connecthttp.Option{
-			"connect": connecthttp.WithSendGzip(), "json": connecthttp.WithProtoJSON(), "grpc": connecthttp.WithGRPC(), "grpc-web": connecthttp.WithGRPCWeb(),
+			"connect":  connecthttp.WithSendGzip(),
+			"json":     connecthttp.WithProtoJSON(),
+			"grpc":     connecthttp.WithGRPC(),
+			"grpc-web": connecthttp.WithGRPCWeb(),
 		} {
 			t.Run(name, func(t *testing.T) {
 				c := servicekit.Dial(t, s.URL, servicekit.AdminToken, option)
-				wantFindings(t, succeeds(tryCheck(t, c, "", orderBroken))(t).GetReport(), api.Outcome_OUTCOME_FAILED, "field-type-changed fails")
-				wantCode(t, errorOf(tryCheck(t, servicekit.Dial(t, s.URL, "wrong", option), "", orderFirst)), connect.CodeUnauthenticated, "unknown")
+				check := succeeds(tryCheck(t, c, "", orderBroken))(t)
+				wantFindings(t, check.GetReport(), failed, "field-type-changed fails")
+				_, err := tryCheck(t, servicekit.Dial(t, s.URL, "wrong", option), "", orderFirst)
+				wantCode(t, err, connect.CodeUnauthenticated, "unknown")
 
 				refused, ok := errors.AsType[*connect.Error](errorOf(tryFreeze(t, c, "", orderBroken)))
 				if !ok || len(refused.Details()) != 1 {
 					t.Fatalf("got %v, want a refusal with a detail", refused)
 				}
 				detail := succeeds(connectproto.UnmarshalErrorDetail(refused.Details()[0]))(t).(*api.FreezeRefusal)
-				kept := succeeds(c.GetCheck(t.Context(), &api.GetCheckRequest{Id: detail.GetCheckId()}))(t)
-				wantFindings(t, kept.GetReport(), api.Outcome_OUTCOME_FAILED, "field-type-changed fails")
+				kept := getCheck(t, c, detail.GetCheckId())
+				wantFindings(t, kept.GetReport(), failed, "field-type-changed fails")
 			})
 		}
 	})
@@ -81,12 +90,15 @@ func TestEveryProtocol(t *testing.T) {
 
 func TestReflectionNeedsNoToken(t *testing.T) {
 	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
-		stream := grpcreflect.NewClient(servicekit.Connect(t, s.URL, "none", connecthttp.WithGRPC())).NewStream(t.Context())
+		stranger := servicekit.Connect(t, s.URL, "none", connecthttp.WithGRPC())
+		stream := grpcreflect.NewClient(stranger).NewStream(t.Context())
 		defer func() { _ = stream.Close() }()
-		if services := succeeds(stream.ListServices())(t); !slices.Contains(services, wirefreezev1connect.ContractServiceName) {
+		services := succeeds(stream.ListServices())(t)
+		if !slices.Contains(services, wirefreezev1connect.ContractServiceName) {
 			t.Errorf("got the services %v", services)
 		}
-		if files := succeeds(stream.FileContainingSymbol(wirefreezev1connect.ContractServiceName))(t); files[0].GetName() != "wirefreeze/v1/service.proto" {
+		files := succeeds(stream.FileContainingSymbol(wirefreezev1connect.ContractServiceName))(t)
+		if files[0].GetName() != "wirefreeze/v1/service.proto" {
 			t.Errorf("the service is said to be in %s", files[0].GetName())
 		}
 	})

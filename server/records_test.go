@@ -15,12 +15,18 @@ import (
 	"github.com/wirefreeze/wirefreeze/server"
 )
 
+type pagedReply interface{ GetNextPageToken() string }
+
 // allPages follows a list to its end.
-func allPages[Reply interface{ GetNextPageToken() string }, T any](t *testing.T, records func(Reply) []T, list func(token string) (Reply, error)) (all []T) {
+func allPages[Reply pagedReply, T any](t *testing.T, records func(Reply) []T, list func(string) (Reply, error)) []T {
 	t.Helper()
-	for token := ""; ; {
+	var all []T
+	token := ""
+	for {
 		reply := succeeds(list(token))(t)
-		if all, token = append(all, records(reply)...), reply.GetNextPageToken(); token == "" {
+		all = append(all, records(reply)...)
+		token = reply.GetNextPageToken()
+		if token == "" {
 			return all
 		}
 	}
@@ -42,25 +48,41 @@ func TestListsComeInPages(t *testing.T) {
 		ctx := t.Context()
 		var checks []string
 		for _, line := range []string{"main", "a", "b"} {
-			succeeds(tryFreeze(t, s.Admin, line, map[bool]string{true: orderFirst, false: orderAdded}[line == "main"]))(t)
+			sources := orderAdded
+			if line == "main" {
+				sources = orderFirst
+			}
+			succeeds(tryFreeze(t, s.Admin, line, sources))(t)
 			check := succeeds(tryCheck(t, s.Admin, line, orderBroken))(t)
 			succeeds(tryApprove(t, s.Admin, line, check.GetReport().GetFindings()[0].GetId()))(t)
 			checks = slices.Insert(checks, 0, check.GetCheck().GetId())
 		}
-		wantKeys(t, allPages(t, (*api.ListLinesResponse).GetLines, func(token string) (*api.ListLinesResponse, error) {
+		listLines := func(token string) (*api.ListLinesResponse, error) {
 			return s.Admin.ListLines(ctx, &api.ListLinesRequest{Contract: "shop", PageSize: 2, PageToken: token})
-		}), (*api.Line).GetName, "a", "b", "main")
-		wantKeys(t, allPages(t, (*api.ListRevisionsResponse).GetRevisions, func(token string) (*api.ListRevisionsResponse, error) {
-			return s.Admin.ListRevisions(ctx, &api.ListRevisionsRequest{Contract: "shop", PageSize: 2, PageToken: token})
-		}), (*api.Revision).GetNumber, 3, 2, 1)
-		wantKeys(t, allPages(t, (*api.ListChecksResponse).GetChecks, func(token string) (*api.ListChecksResponse, error) {
+		}
+		lines := allPages(t, (*api.ListLinesResponse).GetLines, listLines)
+		wantKeys(t, lines, (*api.Line).GetName, "a", "b", "main")
+		listRevisions := func(token string) (*api.ListRevisionsResponse, error) {
+			request := &api.ListRevisionsRequest{Contract: "shop", PageSize: 2, PageToken: token}
+			return s.Admin.ListRevisions(ctx, request)
+		}
+		revisions := allPages(t, (*api.ListRevisionsResponse).GetRevisions, listRevisions)
+		wantKeys(t, revisions, (*api.Revision).GetNumber, 3, 2, 1)
+		listChecks := func(token string) (*api.ListChecksResponse, error) {
 			return s.Admin.ListChecks(ctx, &api.ListChecksRequest{Contract: "shop", PageSize: 1, PageToken: token})
-		}), (*api.Check).GetId, checks...)
-		wantKeys(t, allPages(t, (*api.ListApprovalsResponse).GetApprovals, func(token string) (*api.ListApprovalsResponse, error) {
-			return s.Admin.ListApprovals(ctx, &api.ListApprovalsRequest{Contract: "shop", PageSize: 2, PageToken: token})
-		}), (*api.Approval).GetLine, "b", "a", "main")
-		wantKeys(t, succeeds(s.Admin.ListChecks(ctx, &api.ListChecksRequest{Contract: "shop", Line: "a", PageSize: -1}))(t).GetChecks(), (*api.Check).GetId, checks[1])
-		wantCode(t, errorOf(s.Admin.ListChecks(ctx, &api.ListChecksRequest{Contract: "shop", PageToken: "x"})), connect.CodeInvalidArgument, "page token")
+		}
+		listed := allPages(t, (*api.ListChecksResponse).GetChecks, listChecks)
+		wantKeys(t, listed, (*api.Check).GetId, checks...)
+		listApprovals := func(token string) (*api.ListApprovalsResponse, error) {
+			request := &api.ListApprovalsRequest{Contract: "shop", PageSize: 2, PageToken: token}
+			return s.Admin.ListApprovals(ctx, request)
+		}
+		approvals := allPages(t, (*api.ListApprovalsResponse).GetApprovals, listApprovals)
+		wantKeys(t, approvals, (*api.Approval).GetLine, "b", "a", "main")
+		onA := succeeds(s.Admin.ListChecks(ctx, &api.ListChecksRequest{Contract: "shop", Line: "a", PageSize: -1}))(t)
+		wantKeys(t, onA.GetChecks(), (*api.Check).GetId, checks[1])
+		_, err := s.Admin.ListChecks(ctx, &api.ListChecksRequest{Contract: "shop", PageToken: "x"})
+		wantCode(t, err, connect.CodeInvalidArgument, "page token")
 	})
 }
 
@@ -70,13 +92,15 @@ func TestPagesSkipHiddenContracts(t *testing.T) {
 			s.Freeze(t, name, orderFirst)
 		}
 		c := s.Client(t, "reader", api.Role_ROLE_READ, "*seen")
-		wantKeys(t, allPages(t, (*api.ListContractsResponse).GetContracts, func(token string) (*api.ListContractsResponse, error) {
+		listContracts := func(token string) (*api.ListContractsResponse, error) {
 			reply, err := c.ListContracts(t.Context(), &api.ListContractsRequest{PageSize: 2, PageToken: token})
 			if len(reply.GetContracts()) > 2 || strings.Contains(reply.String(), "hidden") {
 				t.Errorf("got the page %v", reply)
 			}
 			return reply, err
-		}), (*api.Contract).GetName, "bseen", "eseen", "fseen")
+		}
+		contracts := allPages(t, (*api.ListContractsResponse).GetContracts, listContracts)
+		wantKeys(t, contracts, (*api.Contract).GetName, "bseen", "eseen", "fseen")
 	})
 }
 
@@ -90,9 +114,10 @@ func TestRetentionDeletesChecksAndKeepsApprovals(t *testing.T) {
 		config.KeepChecks = 20 * time.Millisecond
 		servicekit.Start(t, config)
 		servicekit.Eventually(t, "the check to go", func() bool {
-			return connect.CodeOf(errorOf(s.Admin.GetCheck(t.Context(), &api.GetCheckRequest{Id: check.GetCheck().GetId()}))) == connect.CodeNotFound
+			_, err := s.Admin.GetCheck(t.Context(), &api.GetCheckRequest{Id: check.GetCheck().GetId()})
+			return connect.CodeOf(err) == connect.CodeNotFound
 		})
-		wantFindings(t, s.Freeze(t, "shop", orderBroken).GetReport(), api.Outcome_OUTCOME_PASSED, "field-type-changed accepted")
+		wantFindings(t, s.Freeze(t, "shop", orderBroken).GetReport(), passed, "field-type-changed accepted")
 	})
 }
 
@@ -105,8 +130,10 @@ func TestHealthAndMetrics(t *testing.T) {
 		for path, wanted := range map[string][]string{
 			"/healthz": {"ok"}, "/readyz": {"ok"},
 			"/metrics": {
-				`wirefreeze_checks_total{outcome="failed"} 1`, "wirefreeze_revisions_total 1",
-				fmt.Sprintf(`wirefreeze_calls_total{code="not_found",%s} 1`, check), fmt.Sprintf("wirefreeze_call_seconds_count{%s} 2", check),
+				`wirefreeze_checks_total{outcome="failed"} 1`,
+				"wirefreeze_revisions_total 1",
+				fmt.Sprintf(`wirefreeze_calls_total{code="not_found",%s} 1`, check),
+				fmt.Sprintf("wirefreeze_call_seconds_count{%s} 2", check),
 			},
 		} {
 			status, text := plainHTTP(t, http.MethodGet, s.URL+path, "")
@@ -123,7 +150,8 @@ func TestLinksStartWithThePublicURL(t *testing.T) {
 	t.Parallel()
 	config := servicekit.SQLite(t).Config()
 	config.PublicURL = "https://wire.example/"
-	if link := servicekit.Start(t, config).Freeze(t, "shop", orderFirst).GetReportUrl(); !strings.HasPrefix(link, config.PublicURL) || strings.Count(link, "//") != 1 {
+	link := servicekit.Start(t, config).Freeze(t, "shop", orderFirst).GetReportUrl()
+	if !strings.HasPrefix(link, config.PublicURL) || strings.Count(link, "//") != 1 {
 		t.Errorf("got the link %s", link)
 	}
 	config.PublicURL = "wire.example"

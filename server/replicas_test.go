@@ -22,8 +22,11 @@ import (
 const racers = 50
 
 // race sends all the freezes at once, to the two replicas in turn.
-func race(t *testing.T, replicas [2]*servicekit.Service, request func(int) *api.FreezeRequest) ([]*api.FreezeResponse, []error) {
-	replies, errs := make([]*api.FreezeResponse, racers), make([]error, racers)
+func race(
+	t *testing.T, replicas [2]*servicekit.Service, request func(int) *api.FreezeRequest,
+) ([]*api.FreezeResponse, []error) {
+	replies := make([]*api.FreezeResponse, racers)
+	errs := make([]error, racers)
 	var calls sync.WaitGroup
 	for i := range racers {
 		calls.Go(func() { replies[i], errs[i] = replicas[i%2].Admin.Freeze(t.Context(), request(i)) })
@@ -43,7 +46,8 @@ func TestRacingFreezesLeaveOneChain(t *testing.T) {
 
 		// Each lacks the field of the one that wins.
 		frozen, errs = race(t, replicas, func(i int) *api.FreezeRequest {
-			return &api.FreezeRequest{Contract: "rivals", FrozenText: orderText(fmt.Sprintf("field Order %[1]d f%[1]d bool", i+1))}
+			field := fmt.Sprintf("field Order %[1]d f%[1]d bool", i+1)
+			return &api.FreezeRequest{Contract: "rivals", FrozenText: orderText(field)}
 		})
 		if len(frozen) != 1 || len(errs) != racers-1 {
 			t.Errorf("of rival freezes, %d won and %d were refused", len(frozen), len(errs))
@@ -68,7 +72,8 @@ func ownPostgres(t *testing.T) (db servicekit.Database, control func(...string))
 	if len(found) == 0 {
 		found = []string{testkit.NeedTool(t, "initdb")}
 	}
-	dir := succeeds(os.MkdirTemp("", "postgres"))(t) //nolint:usetesting // Another user must reach it, and a socket's path must be short.
+	//nolint:usetesting // Another user must reach it, and a socket's path must be short.
+	dir := succeeds(os.MkdirTemp("", "postgres"))(t)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	var asOwner []string
 	if os.Getuid() == 0 { // PostgreSQL refuses to run as root.
@@ -83,8 +88,9 @@ func ownPostgres(t *testing.T) (db servicekit.Database, control func(...string))
 			t.Fatalf("%q: %v\n%s", line, err, output)
 		}
 	}
+	socketOnly := "-c listen_addresses= -c unix_socket_directories=" + dir
 	control = func(args ...string) {
-		run("pg_ctl", append(args, "-w", "-l", filepath.Join(dir, "log"), "-o", "-c listen_addresses= -c unix_socket_directories="+dir)...)
+		run("pg_ctl", append(args, "-w", "-l", filepath.Join(dir, "log"), "-o", socketOnly)...)
 	}
 	run("initdb", "-U", "test", "-A", "trust", "-E", "UTF8", "--no-sync")
 	control("start")
@@ -104,7 +110,9 @@ func TestADatabaseRestartIsSurvived(t *testing.T) {
 
 	control("stop", "-m", "immediate")
 	wantCode(t, errorOf(s.Admin.Freeze(t.Context(), servicekit.Variant(racers))), connect.CodeUnavailable, "try again")
-	if health, readiness := status("/healthz"), status("/readyz"); health != http.StatusOK || readiness != http.StatusServiceUnavailable {
+	health := status("/healthz")
+	readiness := status("/readyz")
+	if health != http.StatusOK || readiness != http.StatusServiceUnavailable {
 		t.Errorf("without a database, health is %d and readiness %d", health, readiness)
 	}
 	control("start")

@@ -10,8 +10,6 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/testkit/servicekit"
 )
 
-const passed, failed = api.Outcome_OUTCOME_PASSED, api.Outcome_OUTCOME_FAILED
-
 // withRelease has the line release-4, after which main has gained gift = 18.
 func withRelease(t *testing.T, s *servicekit.Service) {
 	s.Freeze(t, "shop", orderWith("string id = 1"))
@@ -23,7 +21,7 @@ func TestABackportMustKeepItsNumber(t *testing.T) {
 	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
 		withRelease(t, s)
 		onRelease := func(members ...string) *api.Report {
-			return succeeds(tryCheck(t, s.Admin, "release-4", orderWith(append(members, "string id = 1")...)))(t).GetReport()
+			return reportOn(t, s, "release-4", orderWith(append(members, "string id = 1")...))
 		}
 		wantFindings(t, onRelease(), passed)
 		wantFindings(t, onRelease("bool gift = 18"), passed, "field-added")
@@ -31,10 +29,12 @@ func TestABackportMustKeepItsNumber(t *testing.T) {
 		wantFindings(t, onRelease("string coupon = 18"), failed, "field-type-changed fails", "field-added")
 
 		backport := orderWith("string id = 1", "bool gift = 17")
-		r := succeeds(tryCheck(t, s.Admin, "release-4", backport))(t).GetReport()
+		r := reportOn(t, s, "release-4", backport)
 		wantFindings(t, r, failed, "field-renumbered fails", "field-added")
 		f := r.GetFindings()[0]
-		if f.GetSiblingLine() != "main" || !strings.HasSuffix(f.GetTitle(), "from 18 to 17, compared with the line main") || f.GetWitnesses() == nil || placeOf(f) != "shop.proto:5:3" {
+		const ending = "from 18 to 17, compared with the line main"
+		namesMain := f.GetSiblingLine() == "main" && strings.HasSuffix(f.GetTitle(), ending)
+		if !namesMain || f.GetWitnesses() == nil || placeOf(f) != "shop.proto:5:3" {
 			t.Errorf("the finding is %v", f)
 		}
 		wantCode(t, errorOf(tryFreeze(t, s.Admin, "release-4", backport)), connect.CodeFailedPrecondition, f.GetId())
@@ -43,9 +43,11 @@ func TestABackportMustKeepItsNumber(t *testing.T) {
 		succeeds(tryApprove(t, s.Admin, "release-4", f.GetId()))(t)
 		succeeds(tryFreeze(t, s.Admin, "release-4", backport))(t)
 		wantFindings(t, onRelease("bool gift = 17", "bool a = 2"), passed, "field-added")
-		wantFindings(t, s.Check(t, "shop", orderWith("string id = 1", "bool gift = 18", "bool b = 3")).GetReport(), passed, "field-added")
+		unrelated := orderWith("string id = 1", "bool gift = 18", "bool b = 3")
+		wantFindings(t, reportOn(t, s, "main", unrelated), passed, "field-added")
 		// Main now may not take the number that the release has.
-		wantFindings(t, s.Check(t, "shop", orderWith("string id = 1", "bool gift = 18", "bool c = 17")).GetReport(), failed, "number-reused fails", "field-added")
+		taking := orderWith("string id = 1", "bool gift = 18", "bool c = 17")
+		wantFindings(t, reportOn(t, s, "main", taking), failed, "number-reused fails", "field-added")
 	})
 }
 
@@ -53,11 +55,11 @@ func TestALineHeedsASiblingsMemoryAndAcceptances(t *testing.T) {
 	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
 		withRelease(t, s)
 		accept := func(sources string) {
-			succeeds(tryApprove(t, s.Admin, "", s.Check(t, "shop", sources).GetReport().GetFindings()[0].GetId()))(t)
+			approveWorst(t, s, sources)
 			s.Freeze(t, "shop", sources)
 		}
 		onRelease := func(member string) *api.Report {
-			return succeeds(tryCheck(t, s.Admin, "release-4", orderWith("string id = 1", member)))(t).GetReport()
+			return reportOn(t, s, "release-4", orderWith("string id = 1", member))
 		}
 		accept(orderWith("string id = 1", "string gift = 18"))
 		wantFindings(t, onRelease("bool gift = 18"), passed, "field-added")
@@ -73,7 +75,7 @@ func TestLinesThatAddOneMessageMustAgree(t *testing.T) {
 	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
 		withRelease(t, s)
 		s.Freeze(t, "shop", orderWith("string id = 1", "bool gift = 18")+"message Card { string text = 1; }")
-		r := succeeds(tryCheck(t, s.Admin, "release-4", orderWith("string id = 1")+"message Card { string text = 2; }"))(t).GetReport()
+		r := reportOn(t, s, "release-4", orderWith("string id = 1")+"message Card { string text = 2; }")
 		wantFindings(t, r, failed, "field-renumbered fails", "type-added")
 	})
 }
@@ -86,10 +88,11 @@ func TestOneNumberForTwoFieldsIsNoRename(t *testing.T) {
 		const id, gift, paid = "string id = 1", "bool gift = 18", "enum State { OPEN = 0; PAID = 1; }"
 		s.Freeze(t, "shop", orderWith(id, gift)+paid)
 		onRelease := func(sources string) *api.Report {
-			return succeeds(tryCheck(t, s.Admin, "release-4", sources))(t).GetReport()
+			return reportOn(t, s, "release-4", sources)
 		}
 		wantFindings(t, onRelease(orderWith(id, "bool rush = 18")), failed, "number-reused fails", "field-added")
-		wantFindings(t, onRelease(orderWith(id)+"enum State { OPEN = 0; REFUNDED = 1; }"), failed, "number-reused fails", "type-added")
+		refunded := orderWith(id) + "enum State { OPEN = 0; REFUNDED = 1; }"
+		wantFindings(t, onRelease(refunded), failed, "number-reused fails", "type-added")
 		wantFindings(t, onRelease(orderWith("string key = 1")), passed, "field-renamed")
 
 		s.Freeze(t, "shop", orderWith(id, "bool present = 18")+paid)

@@ -39,10 +39,12 @@ func TestTheGeneratedTokenIsPrintedOnce(t *testing.T) {
 		second := serve(t, db, "")
 		shown := regexp.MustCompile(`WIREFREEZE_TOKEN=(\S+)`).FindStringSubmatch(first.banner)
 		if shown == nil || strings.Contains(second.banner+first.log.String(), "wf_") {
-			t.Fatalf("the first run printed %q and logged %q; the second printed %q", first.banner, first.log, second.banner)
+			t.Fatalf("the first run printed %q and logged %q; the second printed %q",
+				first.banner, first.log, second.banner)
 		}
 		// With files, the command must also serve as its own parser.
-		_, err := servicekit.Dial(t, second.url, shown[1]).Freeze(t.Context(), &api.FreezeRequest{Contract: "shop", Files: servicekit.Files("message A {}")})
+		request := &api.FreezeRequest{Contract: "shop", Files: servicekit.Files("message A {}")}
+		_, err := servicekit.Dial(t, second.url, shown[1]).Freeze(t.Context(), request)
 		if err != nil {
 			t.Error(err)
 		}
@@ -66,14 +68,16 @@ func TestKillingTheServiceLosesNoAcknowledgedFreeze(t *testing.T) {
 							return
 						}
 						mu.Lock()
-						if acknowledged = append(acknowledged, reply); len(acknowledged) >= 20*round {
+						acknowledged = append(acknowledged, reply)
+						if len(acknowledged) >= 20*round {
 							p.kill()
 						}
 						mu.Unlock()
 					}
 				})
 			}
-			if clients.Wait(); len(acknowledged) < 20*round {
+			clients.Wait()
+			if len(acknowledged) < 20*round {
 				t.Fatalf("freezes failed before the kill:\n%s", p.log)
 			}
 		}
@@ -85,20 +89,27 @@ func TestShutdownFinishesTheCallsInProgress(t *testing.T) {
 	t.Parallel()
 	p := serve(t, servicekit.SQLite(t), servicekit.AdminToken)
 	body, rest := io.Pipe()
-	reading, status := make(chan struct{}), make(chan string, 1)
+	reading := make(chan struct{})
+	status := make(chan string, 1)
 	ctx := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{Got100Continue: func() { close(reading) }})
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, p.url+"/wirefreeze.v1.ContractService/Freeze", body)
+	address := p.url + "/wirefreeze.v1.ContractService/Freeze"
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, body)
 	if err != nil {
 		t.Fatal(err)
 	}
-	request.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer " + servicekit.AdminToken}, "Expect": {"100-continue"}}
+	request.Header = http.Header{
+		"Content-Type":  {"application/json"},
+		"Authorization": {"Bearer " + servicekit.AdminToken},
+		"Expect":        {"100-continue"},
+	}
 	go func() { status <- statusOf(http.DefaultClient, request) }()
 
 	<-reading
 	if err := p.cmd.Process.Signal(syscall.SIGTERM); err != nil {
 		t.Fatal(err)
 	}
-	servicekit.Eventually(t, "the shutdown to begin", func() bool { return strings.Contains(p.log.String(), "shutting down") })
+	isShuttingDown := func() bool { return strings.Contains(p.log.String(), "shutting down") }
+	servicekit.Eventually(t, "the shutdown to begin", isShuttingDown)
 	_, _ = io.WriteString(rest, `{"contract": "shop", "files": [{"path": "a.proto", "text": "message A {}"}]}`)
 	_ = rest.Close()
 	if got, err := <-status, p.cmd.Wait(); got != "HTTP/1.1 200 OK" || err != nil {
@@ -127,7 +138,8 @@ func TestTLS(t *testing.T) {
 		t.Fatal(err)
 	}
 	file := filepath.Join(t.TempDir(), "pair.pem")
-	pair := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
+	pair := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw})
+	pair = append(pair, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
 	if err := os.WriteFile(file, pair, 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -144,7 +156,8 @@ func TestAServiceThatIsGoneIsNoVerdict(t *testing.T) {
 	p := serve(t, servicekit.SQLite(t), servicekit.AdminToken)
 	p.kill()
 	t.Setenv("WIREFREEZE_TOKEN", servicekit.AdminToken)
-	if output := run(t, 2, "check", "--server", p.url, "--contract", "shop", "../../contracts"); !strings.Contains(output, "cannot reach "+p.url) {
+	output := run(t, 2, "check", "--server", p.url, "--contract", "shop", "../../contracts")
+	if !strings.Contains(output, "cannot reach "+p.url) {
 		t.Errorf("got %s", output)
 	}
 }

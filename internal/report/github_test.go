@@ -75,7 +75,8 @@ func TestGitHubGivesSafeChangesOneAnnotation(t *testing.T) {
 	ci := inAPI
 	ci.Advice = []string{"  wirefreeze freeze"}
 	commands := commandsIn(t, written(t, ci.WriteGitHub, reportOf(many(30, safe, true)...)))
-	if len(commands) != 1 || commands[0].name != "error" || commands[0].data != "Not frozen: 30 safe changes.\n  wirefreeze freeze" {
+	const want = "Not frozen: 30 safe changes.\n  wirefreeze freeze"
+	if len(commands) != 1 || commands[0].name != "error" || commands[0].data != want {
 		t.Errorf("got %v", commands)
 	}
 	if log := written(t, ci.WriteGitHub, reportOf(finding("f", safe, false))); strings.Contains(log, "::") {
@@ -88,7 +89,8 @@ const runnerText = "::stop-commands::a,line=9 100%0A"
 func TestGitHubKeepsTextAsText(t *testing.T) {
 	ci, r := saying(runnerText)
 	first := commandsIn(t, written(t, ci.WriteGitHub, r))[0]
-	if first.properties["file"] != "api/"+runnerText || first.properties["line"] != "1" || !strings.HasPrefix(first.data, runnerText+".\n") {
+	isPlaced := first.properties["file"] == "api/"+runnerText && first.properties["line"] == "1"
+	if !isPlaced || !strings.HasPrefix(first.data, runnerText+".\n") {
 		t.Errorf("got %v", first)
 	}
 }
@@ -96,8 +98,14 @@ func TestGitHubKeepsTextAsText(t *testing.T) {
 func TestNoFormatCommandsTheRunner(t *testing.T) {
 	ci, r := saying(runnerText + "\n::add-mask::x\r::debug::x ##[error]x ###[[error]x")
 	for name, write := range map[string]func(io.Writer, *api.Report) error{
-		"text": ci.Write, "github": ci.WriteGitHub, "gitlab": ci.WriteGitLab, "junit": ci.WriteJUnit, "sarif": ci.WriteSARIF, "markdown": ci.WriteMarkdown,
-		"html": html.WriteReport, "json": func(w io.Writer, r *api.Report) error { return report.WriteJSON(w, r) },
+		"text":     ci.Write,
+		"github":   ci.WriteGitHub,
+		"gitlab":   ci.WriteGitLab,
+		"junit":    ci.WriteJUnit,
+		"sarif":    ci.WriteSARIF,
+		"markdown": ci.WriteMarkdown,
+		"html":     html.WriteReport,
+		"json":     func(w io.Writer, r *api.Report) error { return report.WriteJSON(w, r) },
 	} {
 		var got, want []string
 		if name == "github" {

@@ -29,14 +29,20 @@ func issuesIn(t *testing.T, text string) (issues []qualityIssue) {
 func TestGitLabSeveritiesAndPositions(t *testing.T) {
 	var got []string
 	for _, i := range issuesIn(t, written(t, inAPI.WriteGitLab, everyKind())) {
-		got = append(got, fmt.Sprintf("%s %s %s %s:%d %s", i.Severity, i.CheckName, i.Fingerprint, i.Location.Path, i.Location.Lines.Begin, i.Description))
+		place := fmt.Sprintf("%s:%d", i.Location.Path, i.Location.Lines.Begin)
+		got = append(got, strings.Join([]string{i.Severity, i.CheckName, i.Fingerprint, place}, " "), i.Description)
 	}
 	wantLines(t, got,
-		"critical field-type-changed idbroken api/shop.proto:7 breaking: broken changed [idbroken]. Keep it.",
-		"major field-type-changed idlineless api/image.binpb:1 risky: lineless changed [idlineless]. Keep it.",
-		"minor field-type-changed idgone main:old shop.proto:7 risky, allowed by policy: gone changed [idgone]. Keep it.",
-		"info field-type-changed idunfrozen api/shop.proto:7 safe, not frozen: unfrozen changed [idunfrozen]. Keep it.",
-		"info field-type-changed idaccepted api/shop.proto:7 breaking, accepted: accepted changed [idaccepted]. Keep it.")
+		"critical field-type-changed idbroken api/shop.proto:7",
+		"breaking: broken changed [idbroken]. Keep it.",
+		"major field-type-changed idlineless api/image.binpb:1",
+		"risky: lineless changed [idlineless]. Keep it.",
+		"minor field-type-changed idgone main:old shop.proto:7",
+		"risky, allowed by policy: gone changed [idgone]. Keep it.",
+		"info field-type-changed idunfrozen api/shop.proto:7",
+		"safe, not frozen: unfrozen changed [idunfrozen]. Keep it.",
+		"info field-type-changed idaccepted api/shop.proto:7",
+		"breaking, accepted: accepted changed [idaccepted]. Keep it.")
 }
 
 func TestGitLabWithoutFindingsIsAnEmptyList(t *testing.T) {

@@ -33,8 +33,9 @@ func junitLines(t *testing.T, text string) []string {
 	if err := xml.Unmarshal([]byte(text), &suites); err != nil {
 		t.Fatal(err)
 	}
-	lines := []string{fmt.Sprintf("%d tests, %d failed, %d skipped", suites.Suite.Tests, suites.Suite.Failures, suites.Suite.Skipped)}
-	for _, c := range suites.Suite.Cases {
+	suite := suites.Suite
+	lines := []string{fmt.Sprintf("%d tests, %d failed, %d skipped", suite.Tests, suite.Failures, suite.Skipped)}
+	for _, c := range suite.Cases {
 		state := "passed"
 		if c.Failure != nil {
 			state = "failed: " + c.Failure.Message
@@ -52,13 +53,16 @@ func TestJUnitFailsWhatFailsTheGate(t *testing.T) {
 		"shop.Order.broken [field-type-changed idbroken] (api/shop.proto:7) failed: breaking: broken changed",
 		"shop.Order.lineless [field-type-changed idlineless] (api/image.binpb:) failed: risky: lineless changed",
 		"shop.Order.gone [field-type-changed idgone] (:) passed",
-		"shop.Order.unfrozen [field-type-changed idunfrozen] (api/shop.proto:7) failed: safe, not frozen: unfrozen changed",
-		"shop.Order.accepted [field-type-changed idaccepted] (api/shop.proto:7) skipped: breaking, accepted: accepted changed",
+		"shop.Order.unfrozen [field-type-changed idunfrozen] (api/shop.proto:7) "+
+			"failed: safe, not frozen: unfrozen changed",
+		"shop.Order.accepted [field-type-changed idaccepted] (api/shop.proto:7) "+
+			"skipped: breaking, accepted: accepted changed",
 		"shop.Order.harmless [field-type-changed idharmless] (api/shop.proto:7) passed")
 }
 
 func TestJUnitShowsTheOutcomeWithoutFindings(t *testing.T) {
-	wantLines(t, junitLines(t, written(t, inAPI.WriteJUnit, reportOf())), "1 tests, 0 failed, 0 skipped", "wire contract (:) passed")
+	wantLines(t, junitLines(t, written(t, inAPI.WriteJUnit, reportOf())),
+		"1 tests, 0 failed, 0 skipped", "wire contract (:) passed")
 	// A refused freeze has failed, even if its findings were approved a moment later.
 	wantLines(t, junitLines(t, written(t, inAPI.WriteJUnit, &api.Report{Outcome: api.Outcome_OUTCOME_FAILED})),
 		"1 tests, 1 failed, 0 skipped", "wire contract (:) failed: Failed: no wire changes.")
@@ -66,12 +70,15 @@ func TestJUnitShowsTheOutcomeWithoutFindings(t *testing.T) {
 
 func TestJUnitKeepsTextAsText(t *testing.T) {
 	ci, r := saying("\x00\x1b\xff\uffff</failure>&\"]]>")
-	if first, want := junitLines(t, written(t, ci.WriteJUnit, r))[1], "failed: breaking: \\x00\\x1b\ufffd\ufffd</failure>&\"]]>"; !strings.HasSuffix(first, want) {
+	first := junitLines(t, written(t, ci.WriteJUnit, r))[1]
+	want := "failed: breaking: \\x00\\x1b\ufffd\ufffd</failure>&\"]]>"
+	if !strings.HasSuffix(first, want) {
 		t.Errorf("got %q, want it to end with %q", first, want)
 	}
 	f := finding("f", risky, false)
 	f.After = "[[[ATTACHMENT|a.png]]"
-	if text := written(t, ci.WriteJUnit, reportOf(f)); strings.Contains(text, "[[") || !strings.Contains(text, "ATTACHMENT") {
+	text := written(t, ci.WriteJUnit, reportOf(f))
+	if strings.Contains(text, "[[") || !strings.Contains(text, "ATTACHMENT") {
 		t.Errorf("a reader would attach a file:\n%s", text)
 	}
 }

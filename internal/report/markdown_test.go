@@ -14,7 +14,8 @@ import (
 
 func rendered(t rapid.TB, markdown string) string {
 	var page strings.Builder
-	err := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe())).Convert([]byte(markdown), &page)
+	unsafe := goldmark.WithRendererOptions(html.WithUnsafe())
+	err := goldmark.New(goldmark.WithExtensions(extension.GFM), unsafe).Convert([]byte(markdown), &page)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,8 +34,10 @@ func wantParts(t *testing.T, text string, parts ...string) {
 }
 
 func TestMarkdownExplainsFailuresFirst(t *testing.T) {
-	ci, r := inAPI, everyKind()
-	ci.Link, ci.Advice = "https://example.com/checks/a1", []string{"Record it with:", "  wirefreeze freeze"}
+	ci := inAPI
+	r := everyKind()
+	ci.Link = "https://example.com/checks/a1"
+	ci.Advice = []string{"Record it with:", "  wirefreeze freeze"}
 	r.Findings[1].Remedy = "Add `reserved 3; reserved \"gone\";` to shop.Order."
 	wantParts(t, rendered(t, written(t, ci.WriteMarkdown, r)),
 		"<strong>Failed: 2 breaking, 2 risky and 2 safe changes.</strong>",
@@ -43,18 +46,21 @@ func TestMarkdownExplainsFailuresFirst(t *testing.T) {
 		"- int32 broken = 1\n+ bool broken = 1", "Add <code>reserved 3; reserved &quot;gone&quot;;</code> to Order.",
 		"<h4>risky: lineless changed</h4>", "<code>api/image.binpb</code>",
 		"<h4>risky, allowed by policy: gone changed</h4>",
-		"<li><strong>safe, not frozen:</strong>", "<li><strong>breaking, accepted:</strong>", "<li><strong>safe:</strong>",
+		"<li><strong>safe, not frozen:</strong>", "<li><strong>breaking, accepted:</strong>",
+		"<li><strong>safe:</strong>",
 		"<p>Record it with:</p>", `<code class="language-sh">wirefreeze freeze`)
 }
 
 func TestMarkdownWithoutFindings(t *testing.T) {
-	wantLines(t, []string{written(t, inAPI.WriteMarkdown, reportOf())}, "### wirefreeze\n\n**Passed: no wire changes.**\n")
+	text := written(t, inAPI.WriteMarkdown, reportOf())
+	wantLines(t, []string{text}, "### wirefreeze\n\n**Passed: no wire changes.**\n")
 }
 
 func TestMarkdownFitsAComment(t *testing.T) {
 	const limit = 65536
 	ci := inAPI
-	ci.Link, ci.Advice = "https://example.com/checks/a1", []string{"  wirefreeze freeze"}
+	ci.Link = "https://example.com/checks/a1"
+	ci.Advice = []string{"  wirefreeze freeze"}
 	text := written(t, ci.WriteMarkdown, reportOf(append(many(5000, breaking, false), finding("last", risky, true))...))
 	if len(text) > limit {
 		t.Errorf("got %d bytes", len(text))
@@ -68,7 +74,8 @@ func TestMarkdownFitsAComment(t *testing.T) {
 		for range 5 {
 			r.Findings = append(r.Findings, r.Findings...)
 		}
-		if text := written(t, ci.WriteMarkdown, r); len(text) > limit || strings.ToValidUTF8(text, "") != text || !strings.Contains(text, "breaking:") {
+		text := written(t, ci.WriteMarkdown, r)
+		if len(text) > limit || strings.ToValidUTF8(text, "") != text || !strings.Contains(text, "breaking:") {
 			t.Errorf("long texts of %q gave %d bytes: %.200s", unit, len(text), text)
 		}
 	}
@@ -79,14 +86,17 @@ func TestMarkdownKeepsTextAsText(t *testing.T) {
 	ours := regexp.MustCompile(`</?(h3|h4|p|strong|ul|li|pre)>`)
 	inert := regexp.MustCompile(`^[A-Za-z0-9\s.,;:()'-]*$`)
 	pieces := []string{
-		"`", "``", "```", "~~~", " ", "\t", "\n", "\n\n", `"`, `\`, "|", "*", "_", ".", ":", "(", ")", "a", "1", "$", "&amp;", "\xff",
-		"<img src=x>", "</details>", "<!--", "@ada", "#12", "GH-12", ":smile:", "[a](b)", "www.example.com", "https://example.com",
+		"`", "``", "```", "~~~", " ", "\t", "\n", "\n\n", `"`, `\`,
+		"|", "*", "_", ".", ":", "(", ")", "a", "1", "$", "&amp;", "\xff",
+		"<img src=x>", "</details>", "<!--",
+		"@ada", "#12", "GH-12", ":smile:", "[a](b)", "www.example.com", "https://example.com",
 	}
 	rapid.Check(t, func(rt *rapid.T) {
 		ci, r := saying("x" + strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(rt, "text"), ""))
 		page := rendered(rt, written(t, ci.WriteMarkdown, r))
 		outside := ours.ReplaceAllString(code.ReplaceAllString(page, ""), "")
-		if !inert.MatchString(outside) || strings.Contains(outside, "GH-12") || strings.Contains(outside, ":smile:") || strings.Count(page, "<h4>") != 3 {
+		gitHubWouldAct := strings.Contains(outside, "GH-12") || strings.Contains(outside, ":smile:")
+		if !inert.MatchString(outside) || gitHubWouldAct || strings.Count(page, "<h4>") != 3 {
 			rt.Fatalf("outside code there is:\n%s\nin:\n%s", outside, page)
 		}
 	})

@@ -26,7 +26,9 @@ func validRun(t *testing.T, text string) *sarif.Run {
 	}
 	for _, run := range log.Runs {
 		// The library validates absent properties as empty ones, so these get the schema's defaults.
-		run.Language, run.Tool.Driver.Language, run.NewlineSequences = "en-US", "en-US", []string{"\r\n", "\n"}
+		run.Language = "en-US"
+		run.Tool.Driver.Language = "en-US"
+		run.NewlineSequences = []string{"\r\n", "\n"}
 	}
 	if err := log.Validate(); err != nil || len(log.Runs) != 1 {
 		t.Fatalf("%d runs: %v", len(log.Runs), err)
@@ -39,8 +41,11 @@ func TestSARIFLevelsAndPositions(t *testing.T) {
 	var got []string
 	for _, r := range run.Results {
 		at := r.Locations[0].PhysicalLocation
-		got = append(got, fmt.Sprint(r.Level, " ", r.PartialFingerprints["primaryLocationLineHash"], " ", *at.ArtifactLocation.URI, " ", *at.Region.StartLine, len(r.Suppressions)))
-		if !slices.ContainsFunc(run.Tool.Driver.Rules, func(rule *sarif.ReportingDescriptor) bool { return *rule.ID == *r.RuleID }) {
+		hash := r.PartialFingerprints["primaryLocationLineHash"]
+		place := fmt.Sprint(*at.ArtifactLocation.URI, " ", *at.Region.StartLine)
+		got = append(got, fmt.Sprint(r.Level, " ", hash, " ", place, " ", len(r.Suppressions)))
+		isItsRule := func(rule *sarif.ReportingDescriptor) bool { return *rule.ID == *r.RuleID }
+		if !slices.ContainsFunc(run.Tool.Driver.Rules, isItsRule) {
 			t.Errorf("the rule %s is not described", *r.RuleID)
 		}
 	}
@@ -59,7 +64,8 @@ func TestSARIFWithoutFindingsHasRulesAndAnEmptyList(t *testing.T) {
 		t.Errorf("no empty list in:\n%s", text)
 	}
 	for _, rule := range validRun(t, text).Tool.Driver.Rules {
-		for _, message := range []*sarif.MultiformatMessageString{rule.ShortDescription, rule.FullDescription, rule.Help} {
+		messages := []*sarif.MultiformatMessageString{rule.ShortDescription, rule.FullDescription, rule.Help}
+		for _, message := range messages {
 			if n := len(*message.Text); n == 0 || n > 1024 {
 				t.Errorf("GitHub takes 1 to 1024 characters, and a text of %s has %d", *rule.ID, n)
 			}
@@ -74,14 +80,16 @@ func TestSARIFKeepsTextAsText(t *testing.T) {
 	if want := `breaking: {{0}} \[a\](1) 100%#?é\\.`; !strings.HasPrefix(*first.Message.Text, want) {
 		t.Errorf("got %q, want it to start with %q", *first.Message.Text, want)
 	}
-	if uri, err := url.Parse(*first.Locations[0].PhysicalLocation.ArtifactLocation.URI); err != nil || uri.Path != "api/"+text {
+	uri, err := url.Parse(*first.Locations[0].PhysicalLocation.ArtifactLocation.URI)
+	if err != nil || uri.Path != "api/"+text {
 		t.Errorf("the file is read back as %v: %v", uri, err)
 	}
 }
 
 func TestSARIFKeepsFailuresWithinGitHubsLimit(t *testing.T) {
 	text := written(t, inAPI.WriteSARIF, reportOf(append(many(25001, risky, false), finding("last", risky, true))...))
-	if n := strings.Count(text, `"ruleId"`); n != 25000 || !strings.Contains(text, `"omittedResults": 2`) || !strings.Contains(text, "idlast") {
+	n := strings.Count(text, `"ruleId"`)
+	if n != 25000 || !strings.Contains(text, `"omittedResults": 2`) || !strings.Contains(text, "idlast") {
 		t.Errorf("got %d results, ending in %s", n, text[len(text)-200:])
 	}
 }

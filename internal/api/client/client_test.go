@@ -18,6 +18,13 @@ func TestCallsBehindAProxyThatFails(t *testing.T) {
 	status := func(code int) http.HandlerFunc {
 		return func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(code) }
 	}
+	drop := func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
+	redirect := http.RedirectHandler("/elsewhere", http.StatusTemporaryRedirect).ServeHTTP
+	signIn := func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html>") }
+	hang := func(_ http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		<-r.Context().Done()
+	}
 	for name, c := range map[string]struct {
 		// The first calls get fail, and the rest reach the service.
 		fail            http.HandlerFunc
@@ -26,15 +33,12 @@ func TestCallsBehindAProxyThatFails(t *testing.T) {
 		want            string
 	}{
 		"a short outage": {status(http.StatusServiceUnavailable), 2, 3, time.Minute, ""},
-		"a dropped call": {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, 1, 2, time.Minute, ""},
+		"a dropped call": {drop, 1, 2, time.Minute, ""},
 		"a long outage":  {status(http.StatusBadGateway), 99, 4, time.Minute, "502"},
 		"another site":   {status(http.StatusNotFound), 1, 1, time.Minute, "404"},
-		"a redirect":     {http.RedirectHandler("/elsewhere", http.StatusTemporaryRedirect).ServeHTTP, 1, 1, time.Minute, "307"},
-		"a sign-in page": {func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html>") }, 1, 1, time.Minute, "does not answer as a wirefreeze service"},
-		"no answer": {func(_ http.ResponseWriter, r *http.Request) {
-			_, _ = io.Copy(io.Discard, r.Body)
-			<-r.Context().Done()
-		}, 1, 0, 100 * time.Millisecond, "--timeout allows longer"},
+		"a redirect":     {redirect, 1, 1, time.Minute, "307"},
+		"a sign-in page": {signIn, 1, 1, time.Minute, "does not answer as a wirefreeze service"},
+		"no answer":      {hang, 1, 0, 100 * time.Millisecond, "--timeout allows longer"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -65,11 +69,15 @@ func TestCallsBehindAProxyThatFails(t *testing.T) {
 
 func TestOriginOfACIJob(t *testing.T) {
 	const github = "GITHUB_REPOSITORY=acme/shop GITHUB_SHA=abc "
-	const gitlab = "CI_PROJECT_PATH=acme/shop CI_COMMIT_SHA=abc CI_JOB_URL=https://ci.example/7 CI_COMMIT_REF_NAME=main "
+	const gitlab = "CI_PROJECT_PATH=acme/shop CI_COMMIT_SHA=abc CI_JOB_URL=https://ci.example/7 " +
+		"CI_COMMIT_REF_NAME=main "
+	const pullRequest = "GITHUB_REF_NAME=12/merge GITHUB_HEAD_REF=gifts "
+	const run = "GITHUB_SERVER_URL=https://ci.example GITHUB_RUN_ID=7"
 	for variables, want := range map[string]string{
 		"":                              "   ",
 		github + "GITHUB_REF_NAME=main": "acme/shop abc main ",
-		github + "GITHUB_REF_NAME=12/merge GITHUB_HEAD_REF=gifts GITHUB_SERVER_URL=https://ci.example GITHUB_RUN_ID=7": "acme/shop abc gifts https://ci.example/acme/shop/actions/runs/7",
+		github + pullRequest + run:      "acme/shop abc gifts https://ci.example/acme/shop/actions/runs/7",
+
 		gitlab: "acme/shop abc main https://ci.example/7",
 		gitlab + "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME=gifts": "acme/shop abc gifts https://ci.example/7",
 	} {

@@ -11,6 +11,7 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/gate"
 	"github.com/wirefreeze/wirefreeze/internal/report"
 	"github.com/wirefreeze/wirefreeze/internal/service/fleet"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
 	"github.com/wirefreeze/wirefreeze/internal/testkit"
 )
 
@@ -35,7 +36,9 @@ func app(t *testing.T, about string, edits ...string) fleet.App {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return fleet.App{Shape: c.WithoutReservations(), Deployment: &api.Deployment{Application: &api.Application{Environment: "prod", Name: words[0], Role: role}, Uses: uses}}
+	application := &api.Application{Environment: "prod", Name: words[0], Role: role}
+	deployment := &api.Deployment{Application: application, Uses: uses}
+	return fleet.App{Shape: c.WithoutReservations(), Deployment: deployment}
 }
 
 func names(deployments []*api.Deployment) (list []string) {
@@ -65,6 +68,12 @@ func verdict(t *testing.T, policy gate.Policy, candidate fleet.App, keep bool, l
 	return strings.Join(lines, "; ")
 }
 
+// deploying is verdict under the default policy, for a candidate that replaces its earlier records.
+func deploying(t *testing.T, candidate fleet.App, live ...fleet.App) string {
+	t.Helper()
+	return verdict(t, gate.Policy{}, candidate, false, live...)
+}
+
 func TestOnlyWhatFlowsCounts(t *testing.T) {
 	for _, test := range []struct {
 		why, uses, was, is string
@@ -74,18 +83,37 @@ func TestOnlyWhatFlowsCounts(t *testing.T) {
 		{"a request is widened", "", "int32 limit", "int64 limit", "", "risky p.Query.limit [peer]"},
 		{"a response is widened", "", "int32 cents", "int64 cents", "risky p.Line.cents [peer]", ""},
 		{"in an rpc that is not used", "Shop/Ping", "int32 cents", "sint32 cents", "", ""},
-		{"a field is renumbered", "Shop/Get", "note = 3", "note = 4", "breaking p.Line.note [peer]", "breaking p.Line.note [peer]"},
-		{"a value is renumbered", "", "PAID = 1", "PAID = 2", "breaking p.State.PAID [peer]", "breaking p.State.PAID [peer]"},
+		{
+			"a field is renumbered", "Shop/Get", "note = 3", "note = 4",
+			"breaking p.Line.note [peer]", "breaking p.Line.note [peer]",
+		},
+		{
+			"a value is renumbered", "", "PAID = 1", "PAID = 2",
+			"breaking p.State.PAID [peer]", "breaking p.State.PAID [peer]",
+		},
 		{"a field is removed", "", "optional string note = 3;", "", "", ""},
-		{"a required request field is added", "", "limit = 1;", "limit = 1; required bool b = 2;", "breaking p.Query.b [peer]", ""},
-		{"a required response field is added", "", "note = 3;", "note = 3; required bool b = 4;", "", "breaking p.Line.b [peer]"},
-		{"an rpc starts to stream", "", "returns (Order)", "returns (stream Order)", "breaking p.Shop.Get [peer]", "breaking p.Shop.Get [peer]"},
+		{
+			"a required request field is added", "", "limit = 1;", "limit = 1; required bool b = 2;",
+			"breaking p.Query.b [peer]", "",
+		},
+		{
+			"a required response field is added", "", "note = 3;", "note = 3; required bool b = 4;",
+			"", "breaking p.Line.b [peer]",
+		},
+		{
+			"an rpc starts to stream", "", "returns (Order)", "returns (stream Order)",
+			"breaking p.Shop.Get [peer]", "breaking p.Shop.Get [peer]",
+		},
 		{"a type is renamed", "", "Line", "Item", "", ""},
-		{"a renamed type hides a break", "", "Line> lines = 1; }\n\tmessage Line { optional int32", "Item> lines = 1; } message Item { optional sint32", "breaking p.Item.cents [peer]", "breaking p.Item.cents [peer]"},
+		{
+			"a renamed type hides a break", "",
+			"Line> lines = 1; }\n\tmessage Line { optional int32", "Item> lines = 1; } message Item { optional sint32",
+			"breaking p.Item.cents [peer]", "breaking p.Item.cents [peer]",
+		},
 		{"an event changes", "", "int32 at", "string at", "", ""},
 	} {
-		asServer := verdict(t, gate.Policy{}, app(t, "api server", test.was, test.is), false, app(t, "peer client "+test.uses))
-		asClient := verdict(t, gate.Policy{}, app(t, "web client "+test.uses, test.was, test.is), false, app(t, "peer server"))
+		asServer := deploying(t, app(t, "api server", test.was, test.is), app(t, "peer client "+test.uses))
+		asClient := deploying(t, app(t, "web client "+test.uses, test.was, test.is), app(t, "peer server"))
 		if asServer != test.server || asClient != test.client {
 			t.Errorf("%s: the server gets %q and the client %q", test.why, asServer, asClient)
 		}
@@ -94,61 +122,69 @@ func TestOnlyWhatFlowsCounts(t *testing.T) {
 
 func TestAFieldThatOnlyOneSideKnows(t *testing.T) {
 	dropped := app(t, "api server", "optional string note = 3;", "reserved 3;")
-	if got := verdict(t, gate.Policy{}, app(t, "web client"), false, dropped); got != "" {
+	if got := deploying(t, app(t, "web client"), dropped); got != "" {
 		t.Errorf("a client that still has a field that the server has reserved gets %q", got)
 	}
 	strict := gate.Policy{Terms: gate.Terms{Encodings: compat.Encodings{compat.StrictJSON}}}
 	if got := verdict(t, strict, dropped, false, app(t, "web client")); got != "" {
 		t.Errorf("a strict client is hurt by a response without the field: %q", got)
 	}
-	if got := verdict(t, strict, app(t, "api server"), false, app(t, "web client", "optional string note = 3;", "")); got != "risky p.Line.note [web]" {
+	got := verdict(t, strict, app(t, "api server"), false, app(t, "web client", "optional string note = 3;", ""))
+	if got != "risky p.Line.note [web]" {
 		t.Errorf("a strict client that is sent the field gets %q", got)
 	}
 }
 
 func TestServicesAreJudgedOneByOne(t *testing.T) {
-	shopOnly, adminOnly, web := app(t, "api server Shop"), app(t, "ops server p.Admin"), app(t, "web client")
-	for want, got := range map[string]string{
-		"":                                 verdict(t, gate.Policy{}, web, false, shopOnly, adminOnly) + verdict(t, gate.Policy{}, shopOnly, false, web, adminOnly),
-		"breaking p.Admin.Reset [web]":     verdict(t, gate.Policy{}, web, false, shopOnly),
-		"breaking p.Shop.Ping [old]":       verdict(t, gate.Policy{}, web, false, shopOnly, adminOnly, app(t, "old server /p.Shop/Get")),
-		"breaking p.Admin.Reset [web cli]": verdict(t, gate.Policy{}, shopOnly, false, web, app(t, "cli client Admin/*"), app(t, "api server")),
-	} {
-		if got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	}
+	shopOnly := app(t, "api server Shop")
+	adminOnly := app(t, "ops server p.Admin")
+	web := app(t, "web client")
+	oldShop := app(t, "api server")
+	wantVerdict(t, deploying(t, web, shopOnly, adminOnly), "")
+	wantVerdict(t, deploying(t, shopOnly, web, adminOnly), "")
+	wantVerdict(t, deploying(t, web, shopOnly), "breaking p.Admin.Reset [web]")
+	getOnly := app(t, "old server /p.Shop/Get")
+	wantVerdict(t, deploying(t, web, shopOnly, adminOnly, getOnly), "breaking p.Shop.Ping [old]")
+	cli := app(t, "cli client Admin/*")
+	wantVerdict(t, deploying(t, shopOnly, web, cli, oldShop), "breaking p.Admin.Reset [web cli]")
+
 	// A service may be given up while another server, or another version, has it.
-	if got := verdict(t, gate.Policy{}, shopOnly, false, web, app(t, "api server"), adminOnly) + verdict(t, gate.Policy{}, shopOnly, true, web, app(t, "api server")); got != "" {
-		t.Errorf("got %q", got)
+	wantVerdict(t, deploying(t, shopOnly, web, oldShop, adminOnly), "")
+	wantVerdict(t, verdict(t, gate.Policy{}, shopOnly, true, web, oldShop), "")
+}
+
+func wantVerdict(t *testing.T, got, want string) {
+	t.Helper()
+	if got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
 func TestEventsFlowFromWritersToReaders(t *testing.T) {
 	const was, is = "int32 at", "int64 at"
-	for _, test := range [][2]string{
-		{verdict(t, gate.Policy{}, app(t, "feed writer", was, is), false, app(t, "mail reader Placed"), app(t, "post reader Shipped"), app(t, "web client")), "risky p.Placed.at [mail]"},
-		{verdict(t, gate.Policy{}, app(t, "feed writer Shipped", was, is), false, app(t, "mail reader")), ""},
-		{verdict(t, gate.Policy{}, app(t, "mail reader", was, is), false, app(t, "feed writer")), ""},
-		{verdict(t, gate.Policy{}, app(t, "mail reader"), false, app(t, "feed writer Line", "int32 cents", "sint32 cents")), "breaking p.Line.cents [feed]"},
-		{verdict(t, gate.Policy{}, app(t, "feed writer", "Placed", "Made"), false, app(t, "mail reader Placed")), "risky p.Made [mail]"},
-	} {
-		if test[0] != test[1] {
-			t.Errorf("got %q, want %q", test[0], test[1])
-		}
-	}
+	readsAll := app(t, "mail reader")
+	readsPlaced := app(t, "mail reader Placed")
+	live := []fleet.App{readsPlaced, app(t, "post reader Shipped"), app(t, "web client")}
+	wantVerdict(t, deploying(t, app(t, "feed writer", was, is), live...), "risky p.Placed.at [mail]")
+	wantVerdict(t, deploying(t, app(t, "feed writer Shipped", was, is), readsAll), "")
+	wantVerdict(t, deploying(t, app(t, "mail reader", was, is), app(t, "feed writer")), "")
+	writesLine := app(t, "feed writer Line", "int32 cents", "sint32 cents")
+	wantVerdict(t, deploying(t, readsAll, writesLine), "breaking p.Line.cents [feed]")
+	wantVerdict(t, deploying(t, app(t, "feed writer", "Placed", "Made"), readsPlaced), "risky p.Made [mail]")
 }
 
 func TestTheRolloutLooksPastTheFlow(t *testing.T) {
 	for is, want := range map[string]string{"int64 limit": "deploy servers first", "sint32 limit": "no safe order"} {
-		harm := canDeploy(t, fleet.NewJudge(gate.Policy{}), app(t, "web client", "int32 limit", is), false, app(t, "api server"))
+		candidate := app(t, "web client", "int32 limit", is)
+		harm := canDeploy(t, fleet.NewJudge(gate.Policy{}), candidate, false, app(t, "api server"))
 		r, err := report.Build(t.Context(), harm.Rulings, 1)
 		if err != nil {
 			t.Fatal(err)
 		}
 		f := r.GetFindings()[0]
+		isOtherWay := func(w *api.Witness) bool { return w.GetDirection() != api.Direction_DIRECTION_NEW_TO_OLD }
 		if got := report.OrderText(f.GetRollout().GetOrder()); got != want || len(f.GetWitnesses()) == 0 ||
-			slices.ContainsFunc(f.GetWitnesses(), func(w *api.Witness) bool { return w.GetDirection() != api.Direction_DIRECTION_NEW_TO_OLD }) {
+			slices.ContainsFunc(f.GetWitnesses(), isOtherWay) {
 			t.Errorf("%s gives %v", is, f)
 		}
 	}
@@ -156,17 +192,30 @@ func TestTheRolloutLooksPastTheFlow(t *testing.T) {
 
 func TestAffectedGoesByEachApplicationsOwnShape(t *testing.T) {
 	live := []fleet.App{
-		app(t, "api server"), app(t, "web client"), app(t, "pinger client Shop/Ping"),
-		app(t, "ancient client", "optional int32 cents = 1;", "", "optional string note = 3;", ""), app(t, "mail reader Placed"),
+		app(t, "api server"),
+		app(t, "web client"),
+		app(t, "pinger client Shop/Ping"),
+		app(t, "ancient client", "optional int32 cents = 1;", "", "optional string note = 3;", ""),
+		app(t, "mail reader Placed"),
 	}
-	current := app(t, "next server", "int32 cents", "int64 cents", "optional string note = 3;", "", "rpc Reset(Empty) returns (Empty);", "", "message Placed { optional int32 at = 1; }", "")
+	current := app(t, "next server",
+		"int32 cents", "int64 cents",
+		"optional string note = 3;", "",
+		"rpc Reset(Empty) returns (Empty);", "",
+		"message Placed { optional int32 at = 1; }", "")
 	affected, err := fleet.NewJudge(gate.Policy{}).Affected(t.Context(), current.Shape, live)
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := fmt.Sprint(names(affected["p.Line.cents"]), names(affected["p.Line.note"]), names(affected["p.Admin.Reset"]), names(affected["p.Placed"]))
-	if want := "[web] [api web] [web ancient] [mail]"; got != want {
-		t.Errorf("got %s, want %s", got, want)
+	for subject, want := range map[shape.Name][]string{
+		"p.Line.cents":  {"web"},
+		"p.Line.note":   {"api", "web"},
+		"p.Admin.Reset": {"web", "ancient"},
+		"p.Placed":      {"mail"},
+	} {
+		if got := names(affected[subject]); !slices.Equal(got, want) {
+			t.Errorf("%s affects %q, want %q", subject, got, want)
+		}
 	}
 }
 
@@ -175,7 +224,8 @@ func TestEachShapeIsComparedOnce(t *testing.T) {
 	var live []fleet.App
 	for i := range 100 {
 		uses := [][]string{nil, {"p.Shop.Get"}, {"p.Shop.Ping"}}[i%3]
-		live = append(live, fleet.App{Shape: shapes[i%2].Shape, Deployment: &api.Deployment{Application: shapes[0].GetApplication(), Uses: uses}})
+		deployment := &api.Deployment{Application: shapes[0].GetApplication(), Uses: uses}
+		live = append(live, fleet.App{Shape: shapes[i%2].Shape, Deployment: deployment})
 	}
 	judge := fleet.NewJudge(gate.Policy{})
 	harm := canDeploy(t, judge, app(t, "api server"), false, live...)
@@ -185,9 +235,17 @@ func TestEachShapeIsComparedOnce(t *testing.T) {
 }
 
 func TestUsesThatFitNothingOrTwoAreRefused(t *testing.T) {
-	c := testkit.Compile(t, "-- a.proto --\n"+shop+"\n-- b.proto --\n"+strings.Replace(shop, "package p", "package q", 1))
-	for uses, want := range map[string]string{"Shop/Get": "may be p.Shop.Get or q.Shop.Get", "p.Shop/Got": "no rpc or service", "hop/Get": "no rpc", "Order": "no rpc", "": "no rpc"} {
-		if _, err := fleet.ResolveUses(c, api.ApplicationRole_APPLICATION_ROLE_CLIENT, []string{uses}); err == nil || !strings.Contains(err.Error(), want) {
+	inQ := strings.Replace(shop, "package p", "package q", 1)
+	c := testkit.Compile(t, "-- a.proto --\n"+shop+"\n-- b.proto --\n"+inQ)
+	for uses, want := range map[string]string{
+		"Shop/Get":   "may be p.Shop.Get or q.Shop.Get",
+		"p.Shop/Got": "no rpc or service",
+		"hop/Get":    "no rpc",
+		"Order":      "no rpc",
+		"":           "no rpc",
+	} {
+		_, err := fleet.ResolveUses(c, api.ApplicationRole_APPLICATION_ROLE_CLIENT, []string{uses})
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", uses, err, want)
 		}
 	}

@@ -55,7 +55,8 @@ func newPool(t *testing.T, program string, limit time.Duration) *sandbox.Pool {
 }
 
 func upload(comment string) sandbox.Upload {
-	return sandbox.Upload{Files: []sandbox.File{{Path: "a.proto", Text: "syntax = \"proto3\"; message A {} // " + comment}}}
+	text := `syntax = "proto3"; message A {} // ` + comment
+	return sandbox.Upload{Files: []sandbox.File{{Path: "a.proto", Text: text}}}
 }
 
 func wantWorking(t *testing.T, pool *sandbox.Pool) {
@@ -68,7 +69,8 @@ func wantWorking(t *testing.T, pool *sandbox.Pool) {
 func TestACrashCostsOneUpload(t *testing.T) {
 	pool := newPool(t, os.Args[0], time.Minute)
 	for range 2 { // In a new child, and in one that has worked.
-		if _, err := pool.Reduce(t.Context(), upload(mishapMark+"overflow")); !errors.Is(err, sandbox.Fault("the parser crashed on these sources")) {
+		_, err := pool.Reduce(t.Context(), upload(mishapMark+"overflow"))
+		if !errors.Is(err, sandbox.Fault("the parser crashed on these sources")) {
 			t.Errorf("got %v", err)
 		}
 		wantWorking(t, pool)

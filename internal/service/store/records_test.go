@@ -18,11 +18,16 @@ func (f fixture) check(revision int64, digests ...string) *api.Check {
 	f.Helper()
 	var findings []store.Finding
 	for _, digest := range digests {
-		findings = append(findings, store.Finding{Digest: digest, ID: digest[:8], Verdict: api.Verdict_VERDICT_BREAKING})
+		finding := store.Finding{Digest: digest, ID: digest[:8], Verdict: api.Verdict_VERDICT_BREAKING}
+		findings = append(findings, finding)
 	}
 	check := &api.Check{
-		Contract: "shop", Line: "main", Revision: revision, Author: "ci", Counts: &api.Counts{Breaking: 1, Risky: 2, Safe: 3},
-		Origin: &api.Origin{Repository: "r", Commit: "c", Branch: "b", CiUrl: "u"},
+		Contract: "shop",
+		Line:     "main",
+		Revision: revision,
+		Author:   "ci",
+		Counts:   &api.Counts{Breaking: 1, Risky: 2, Safe: 3},
+		Origin:   &api.Origin{Repository: "r", Commit: "c", Branch: "b", CiUrl: "u"},
 	}
 	f.write(func(tx store.Tx) error {
 		return tx.AddCheck(f.ctx, check, &api.Report{Counts: check.GetCounts()}, findings)
@@ -42,7 +47,8 @@ func TestACheckComesBackAsStored(t *testing.T) {
 			digests = append(digests, fmt.Sprintf("%08xff", i))
 		}
 		want := f.check(1, digests...)
-		want.Unapproved, want.Outcome = 60, api.Outcome_OUTCOME_FAILED
+		want.Unapproved = 60
+		want.Outcome = api.Outcome_OUTCOME_FAILED
 		if got, err := f.Check(f.ctx, want.GetId()); err != nil || !proto.Equal(got, want) {
 			f.Errorf("got %v, want %v: %v", got, want, err)
 		}
@@ -56,7 +62,8 @@ func TestAnApprovalIsForAWholeDigest(t *testing.T) {
 	each(t, func(f fixture) {
 		f.freeze(lockfile.Texts{"a": "one"})
 		const approved, lookalike = "7f3a9c21aa", "7f3a9c21bb"
-		before, other := f.check(1, approved), f.check(1, lookalike)
+		before := f.check(1, approved)
+		other := f.check(1, lookalike)
 		for id, want := range map[string]int{"7f3a9c21": 2, approved: 1, "00000000": 0} {
 			if found, err := f.FindFindings(f.ctx, "shop", "main", id); err != nil || len(found) != want {
 				f.Errorf("%s names %d findings, want %d: %v", id, len(found), want, err)
@@ -64,7 +71,8 @@ func TestAnApprovalIsForAWholeDigest(t *testing.T) {
 		}
 		second := f.freeze(lockfile.Texts{"a": "two"})
 		f.write(func(tx store.Tx) error {
-			return errors.Join(tx.AddApproval(f.ctx, approved, &api.Approval{Contract: "shop", Line: "main"}), tx.UseApproval(f.ctx, second, approved))
+			approval := &api.Approval{Contract: "shop", Line: "main"}
+			return errors.Join(tx.AddApproval(f.ctx, approved, approval), tx.UseApproval(f.ctx, second, approved))
 		})
 		after := f.check(2, approved)
 		for check, want := range map[*api.Check]int32{before: 0, other: 1, after: 1} {
@@ -72,7 +80,8 @@ func TestAnApprovalIsForAWholeDigest(t *testing.T) {
 				f.Errorf("got %v, want %d unapproved: %v", got, want, err)
 			}
 		}
-		if err := f.Write(f.ctx, func(tx store.Tx) error { return tx.DeleteApproval(f.ctx, "shop", "main", approved) }); !errors.Is(err, store.ErrNotFound) {
+		err := f.Write(f.ctx, func(tx store.Tx) error { return tx.DeleteApproval(f.ctx, "shop", "main", approved) })
+		if !errors.Is(err, store.ErrNotFound) {
 			f.Errorf("deleting a used approval gave %v", err)
 		}
 	})
@@ -108,7 +117,8 @@ func TestTokensAndSessions(t *testing.T) {
 	each(t, func(f fixture) {
 		add := func(secret string) error {
 			return f.Write(f.ctx, func(tx store.Tx) error {
-				return tx.AddToken(f.ctx, &api.Token{Name: "ci", Role: api.Role_ROLE_CHECK, Contracts: []string{"a", "b-*"}}, secret)
+				token := &api.Token{Name: "ci", Role: api.Role_ROLE_CHECK, Contracts: []string{"a", "b-*"}}
+				return tx.AddToken(f.ctx, token, secret)
 			})
 		}
 		wantSession := func(secret string, want error) {
@@ -117,14 +127,20 @@ func TestTokensAndSessions(t *testing.T) {
 				f.Errorf("the session %s gave %v, want %v", secret, err, want)
 			}
 		}
-		if first, second := add("first-secret"), add("second-secret"); first != nil || !errors.Is(second, store.ErrExists) {
+		first := add("first-secret")
+		second := add("second-secret")
+		if first != nil || !errors.Is(second, store.ErrExists) {
 			f.Fatalf("two live tokens of one name gave %v and %v", first, second)
 		}
-		if token, err := f.TokenBySecret(f.ctx, "first-secret"); err != nil || strings.Join(token.GetContracts(), ",") != "a,b-*" {
+		token, err := f.TokenBySecret(f.ctx, "first-secret")
+		if err != nil || strings.Join(token.GetContracts(), ",") != "a,b-*" {
 			f.Errorf("got %v: %v", token, err)
 		}
 		f.write(func(tx store.Tx) error {
-			return errors.Join(tx.AddSession(f.ctx, "short-secret", "first-secret", time.Minute), tx.AddSession(f.ctx, "long-secret", "first-secret", time.Hour))
+			return errors.Join(
+				tx.AddSession(f.ctx, "short-secret", "first-secret", time.Minute),
+				tx.AddSession(f.ctx, "long-secret", "first-secret", time.Hour),
+			)
 		})
 		f.wantRows("tokens WHERE hash LIKE '%secret%'", 0)
 		f.wantRows("sessions WHERE hash LIKE '%secret%' OR token_hash LIKE '%secret%'", 0)

@@ -55,10 +55,15 @@ func (f fixture) freeze(texts lockfile.Texts) *api.Revision {
 		if head, err := tx.Head(f.ctx, "shop", "main"); err == nil {
 			r.Parent = head.GetNumber()
 		}
-		if r.Digest, err = tx.PutTexts(f.ctx, texts); err != nil {
+		r.Digest, err = tx.PutTexts(f.ctx, texts)
+		if err != nil {
 			return err
 		}
-		return errors.Join(tx.EnsureContract(f.ctx, "shop"), tx.AppendRevision(f.ctx, r), tx.Audit(f.ctx, "ci", api.Action_ACTION_FREEZE, "shop", "froze"))
+		return errors.Join(
+			tx.EnsureContract(f.ctx, "shop"),
+			tx.AppendRevision(f.ctx, r),
+			tx.Audit(f.ctx, "ci", api.Action_ACTION_FREEZE, "shop", "froze"),
+		)
 	})
 	return r
 }
@@ -78,7 +83,8 @@ func TestReplicasStartTogether(t *testing.T) {
 			replicas.Go(func() {
 				s, err := db.Open(t.Context())
 				if err == nil {
-					err = errors.Join(s.Write(t.Context(), func(tx store.Tx) error { return tx.EnsureContract(t.Context(), fmt.Sprint("c", i)) }), s.Close())
+					create := func(tx store.Tx) error { return tx.EnsureContract(t.Context(), fmt.Sprint("c", i)) }
+					err = errors.Join(s.Write(t.Context(), create), s.Close())
 				}
 				if err != nil {
 					t.Error(err)
@@ -92,7 +98,9 @@ func TestReplicasStartTogether(t *testing.T) {
 
 func TestANewerSchemaIsRefused(t *testing.T) {
 	each(t, func(f fixture) {
-		if _, err := f.db.SQL(f).ExecContext(f.ctx, "INSERT INTO goose_db_version (version_id, is_applied) VALUES ($1, TRUE)", store.SchemaVersion+1); err != nil {
+		const addVersion = "INSERT INTO goose_db_version (version_id, is_applied) VALUES ($1, TRUE)"
+		_, err := f.db.SQL(f).ExecContext(f.ctx, addVersion, store.SchemaVersion+1)
+		if err != nil {
 			f.Fatal(err)
 		}
 		if _, err := f.db.Open(f.ctx); err == nil || !strings.Contains(err.Error(), "upgrade wirefreeze") {
@@ -104,12 +112,18 @@ func TestANewerSchemaIsRefused(t *testing.T) {
 func TestRevisionsAndTheAuditLogOnlyGrow(t *testing.T) {
 	each(t, func(f fixture) {
 		f.freeze(lockfile.Texts{"a": "text"})
-		statements := []string{"UPDATE audit SET actor = 'x'", "DELETE FROM audit", "UPDATE revisions SET author = 'x'", "DELETE FROM revisions"}
+		statements := []string{
+			"UPDATE audit SET actor = 'x'",
+			"DELETE FROM audit",
+			"UPDATE revisions SET author = 'x'",
+			"DELETE FROM revisions",
+		}
 		if f.db.URL != "" {
 			statements = append(statements, "TRUNCATE audit", "TRUNCATE revisions CASCADE")
 		}
 		for _, statement := range statements {
-			if _, err := f.db.SQL(f).ExecContext(f.ctx, statement); err == nil || !strings.Contains(err.Error(), "append-only") {
+			_, err := f.db.SQL(f).ExecContext(f.ctx, statement)
+			if err == nil || !strings.Contains(err.Error(), "append-only") {
 				f.Errorf("%s: got %v", statement, err)
 			}
 		}
@@ -149,7 +163,9 @@ func TestDamagedTextIsAnError(t *testing.T) {
 	each(t, func(f fixture) {
 		digest := f.freeze(lockfile.Texts{"a": "one", "b": "two"}).GetDigest()
 		const other = "(SELECT MIN(digest) FROM texts WHERE digest <> $1)"
-		if _, err := f.db.SQL(f).ExecContext(f.ctx, "UPDATE texts SET body = (SELECT body FROM texts WHERE digest = $1) WHERE digest = "+other, digest); err != nil {
+		const damage = "UPDATE texts SET body = (SELECT body FROM texts WHERE digest = $1) WHERE digest = " + other
+		_, err := f.db.SQL(f).ExecContext(f.ctx, damage, digest)
+		if err != nil {
 			f.Fatal(err)
 		}
 		if _, err := f.Texts(f.ctx, digest); err == nil || !strings.Contains(err.Error(), "damaged") {
@@ -162,7 +178,10 @@ func TestAFailedWriteLeavesNothing(t *testing.T) {
 	each(t, func(f fixture) {
 		for _, text := range []string{"nul\x00", "latin1\xe9"} {
 			err := f.Write(f.ctx, func(tx store.Tx) error {
-				return errors.Join(tx.EnsureContract(f.ctx, "shop"), tx.Audit(f.ctx, "ci", api.Action_ACTION_FREEZE, "shop", text))
+				return errors.Join(
+					tx.EnsureContract(f.ctx, "shop"),
+					tx.Audit(f.ctx, "ci", api.Action_ACTION_FREEZE, "shop", text),
+				)
 			})
 			if !errors.Is(err, store.ErrBadText) {
 				f.Errorf("%q: got %v", text, err)
@@ -195,14 +214,16 @@ func TestPagesCoverAListOnce(t *testing.T) {
 				got = append(got, r.GetNumber())
 			}
 			f.freeze(lockfile.Texts{"a": "newer than the first page"})
-			if page.Token = next; next == "" {
+			page.Token = next
+			if next == "" {
 				break
 			}
 		}
 		if !slices.Equal(got, []int64{5, 4, 3, 2, 1}) {
 			f.Errorf("got the revisions %v", got)
 		}
-		if _, _, err := f.Revisions(f.ctx, "shop", "", store.Page{Size: 2, Token: "x"}); !errors.Is(err, store.ErrBadPageToken) {
+		_, _, err := f.Revisions(f.ctx, "shop", "", store.Page{Size: 2, Token: "x"})
+		if !errors.Is(err, store.ErrBadPageToken) {
 			f.Errorf("a bad token gave %v", err)
 		}
 	})
@@ -210,7 +231,8 @@ func TestPagesCoverAListOnce(t *testing.T) {
 
 func TestBackupOfARunningStore(t *testing.T) {
 	t.Parallel()
-	f, restored := open(t, servicekit.SQLite(t)), servicekit.SQLite(t)
+	f := open(t, servicekit.SQLite(t))
+	restored := servicekit.SQLite(t)
 	digest := f.freeze(lockfile.Texts{"a": "text"}).GetDigest()
 	file := filepath.Join(restored.DataDir, store.FileName)
 	f.write(func(tx store.Tx) error {
@@ -230,7 +252,8 @@ func TestBackupOfARunningStore(t *testing.T) {
 }
 
 func TestABadDatabaseURLIsNotQuoted(t *testing.T) {
-	if _, err := store.OpenPostgres(t.Context(), "postgres://me:hunter2@:bad port/db"); err == nil || strings.Contains(err.Error(), "hunter2") {
+	_, err := store.OpenPostgres(t.Context(), "postgres://me:hunter2@:bad port/db")
+	if err == nil || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -28,9 +28,11 @@ func everyPage(checkPath string) []string {
 func TestPagesNeedAReader(t *testing.T) {
 	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
 		path, _ := failedCheck(t, s)
-		reader, outsider := s.Token(t, "reader", api.Role_ROLE_READ, "shop"), s.Token(t, "outsider", api.Role_ROLE_ADMIN, "other")
+		reader := s.Token(t, "reader", api.Role_ROLE_READ, "shop")
+		outsider := s.Token(t, "outsider", api.Role_ROLE_ADMIN, "other")
 		for _, address := range everyPage(path) {
-			if to := newVisitor(t, s).get(address).want(http.StatusSeeOther).header.Get("Location"); to != "/signin?next="+url.QueryEscape(address) {
+			to := newVisitor(t, s).get(address).want(http.StatusSeeOther).header.Get("Location")
+			if to != "/signin?next="+url.QueryEscape(address) {
 				t.Errorf("%s sends a stranger to %s", address, to)
 			}
 			bearer(t, s, "wrong").get(address).want(http.StatusUnauthorized)
@@ -38,7 +40,8 @@ func TestPagesNeedAReader(t *testing.T) {
 			signedIn(t, s, outsider).get(address).want(http.StatusForbidden)
 			bearer(t, s, reader).get(address).want(http.StatusOK)
 			policy := signedIn(t, s, reader).get(address).want(http.StatusOK).header.Get("Content-Security-Policy")
-			if !strings.HasPrefix(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") || !strings.Contains(policy, "frame-ancestors 'none'") {
+			loadsNothing := strings.HasPrefix(policy, "default-src 'none'") && !strings.Contains(policy, "unsafe")
+			if !loadsNothing || !strings.Contains(policy, "frame-ancestors 'none'") {
 				t.Errorf("%s has the policy %q", address, policy)
 			}
 		}
@@ -52,7 +55,8 @@ func TestASessionDiesWithItsToken(t *testing.T) {
 		v := newVisitor(t, s)
 		v.post("/signin", url.Values{"token": {"wrong"}}).want(http.StatusUnauthorized, "unknown or revoked")
 		cookie := v.post("/signin", url.Values{"token": {" " + secret + "\n"}}).header.Get("Set-Cookie")
-		if !strings.Contains(cookie, "HttpOnly") || !strings.Contains(cookie, "SameSite=Lax") || strings.Contains(cookie, secret) {
+		isGuarded := strings.Contains(cookie, "HttpOnly") && strings.Contains(cookie, "SameSite=Lax")
+		if !isGuarded || strings.Contains(cookie, secret) {
 			t.Errorf("the cookie is %s", cookie)
 		}
 
@@ -75,7 +79,8 @@ func TestASessionDiesWithItsToken(t *testing.T) {
 }
 
 func start(t testing.TB, config server.Config) *servicekit.Service {
-	config.DataDir, config.AdminToken = t.TempDir(), servicekit.AdminToken
+	config.DataDir = t.TempDir()
+	config.AdminToken = servicekit.AdminToken
 	return servicekit.Start(t, config)
 }
 
@@ -113,7 +118,8 @@ func TestFormsAreRefusedFromOtherSites(t *testing.T) {
 	v.get(path + "/approve?" + form(own).Encode()).want(http.StatusNotFound)
 	v.get(path).want(http.StatusOK, "Failed")
 
-	v.post(path+"/approve", url.Values{"finding": {id}, "reason": {" "}, "form_token": {own}}).want(http.StatusBadRequest, "needs a reason")
+	withoutReason := url.Values{"finding": {id}, "reason": {" "}, "form_token": {own}}
+	v.post(path+"/approve", withoutReason).want(http.StatusBadRequest, "needs a reason")
 	v.post(path+"/approve", form(own)).want(http.StatusSeeOther)
 	v.get(path).want(http.StatusOK, "Passed")
 }
@@ -127,7 +133,8 @@ func TestPublicReadOpensOnlyReading(t *testing.T) {
 	newVisitor(t, s).post(path+"/approve", url.Values{"finding": {id}, "reason": {"fine"}}).want(http.StatusSeeOther)
 	outsider := signedIn(t, s, s.Token(t, "outsider", api.Role_ROLE_ADMIN, "other"))
 	token := outsider.get(path).want(http.StatusOK, "!Approve").formToken()
-	outsider.post(path+"/approve", url.Values{"finding": {id}, "reason": {"fine"}, "form_token": {token}}).want(http.StatusForbidden)
+	form := url.Values{"finding": {id}, "reason": {"fine"}, "form_token": {token}}
+	outsider.post(path+"/approve", form).want(http.StatusForbidden)
 	newVisitor(t, s).get(path).want(http.StatusOK, "Failed")
 	if _, err := servicekit.Dial(t, s.URL, "").ListContracts(t.Context(), &api.ListContractsRequest{}); err == nil {
 		t.Error("the API answered without a token")
@@ -139,8 +146,15 @@ func TestUnknownAddressesGetAPage(t *testing.T) {
 	s.Freeze(t, "shop", shop)
 	newVisitor(t, s).get("/nowhere").want(http.StatusNotFound, "Not found", "See all contracts")
 	for _, address := range []string{
-		"/checks/none", "/contracts/none", "/contracts/%3Cb%3E", "/contracts/shop?line=none", "/contracts/shop/revisions/2",
-		"/contracts/shop/revisions/x", "/contracts/shop/revisions/0/frozen.wire", "/contracts/shop/compare?old=1&new=9", "/contracts/shop/else",
+		"/checks/none",
+		"/contracts/none",
+		"/contracts/%3Cb%3E",
+		"/contracts/shop?line=none",
+		"/contracts/shop/revisions/2",
+		"/contracts/shop/revisions/x",
+		"/contracts/shop/revisions/0/frozen.wire",
+		"/contracts/shop/compare?old=1&new=9",
+		"/contracts/shop/else",
 	} {
 		bearer(t, s, servicekit.AdminToken).get(address).want(http.StatusNotFound, "Not found")
 	}

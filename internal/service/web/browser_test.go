@@ -26,15 +26,25 @@ type browser struct {
 }
 
 func newBrowser(t *testing.T) browser {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testkit.NeedTool(t, "chromium")),
-		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.WSURLReadTimeout(2*time.Minute))
+	options := append(
+		chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(testkit.NeedTool(t, "chromium")),
+		chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true),
+		chromedp.Flag("disable-component-update", true),
+		chromedp.WSURLReadTimeout(2*time.Minute),
+	)
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox) // Chromium does not start as root otherwise.
 	}
 	limited, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 5*time.Minute)
 	allocator, stop := chromedp.NewExecAllocator(limited, options...)
 	ctx, closeTab := chromedp.NewContext(allocator)
-	t.Cleanup(func() { closeTab(); stop(); cancel() })
+	t.Cleanup(func() {
+		closeTab()
+		stop()
+		cancel()
+	})
 	b := browser{t, ctx}
 	b.do(chromedp.EmulateViewport(1200, 900))
 	return b
@@ -82,12 +92,13 @@ func (b browser) wantText(selector string, texts ...string) {
 	}
 }
 
-// wantSound holds a page to showing no markup as HTML, loading nothing, being
-// styled in spite of its policy, and fitting a phone.
+// wantSound checks that a page shows no markup as HTML, loads nothing, is styled
+// in spite of its policy, and fits a phone.
 func (b browser) wantSound() {
 	b.t.Helper()
 	b.do(chromedp.EmulateViewport(360, 800))
-	got := b.eval(`[document.querySelectorAll("img, script, #injected").length, performance.getEntriesByType("resource").length,
+	got := b.eval(`[document.querySelectorAll("img, script, #injected").length,
+		performance.getEntriesByType("resource").length,
 		getComputedStyle(document.body).marginTop, document.documentElement.scrollWidth <= 360]`)
 	if got != "0,0,0px,true" {
 		b.t.Errorf("%s: injected elements, loads, margin and fit are %s", b.eval("location.href"), got)
@@ -96,12 +107,16 @@ func (b browser) wantSound() {
 
 func TestBrowser(t *testing.T) {
 	sources := func(byDefault string) string {
-		return `syntax = "proto2"; package shop.v1; message Payment { optional string note = 1 [default = '` + byDefault + `']; }`
+		return `syntax = "proto2"; package shop.v1;
+			message Payment { optional string note = 1 [default = '` + byDefault + `']; }`
 	}
-	b, s := newBrowser(t), start(t, server.Config{})
+	b := newBrowser(t)
+	s := start(t, server.Config{})
 	s.Freeze(t, "shop", sources("none"))
 	check, err := s.Admin.Check(t.Context(), &api.CheckRequest{
-		Contract: "shop", Files: servicekit.Files(sources(markup)), Origin: &api.Origin{Branch: markup, Repository: markup, CiUrl: "javascript:" + markup},
+		Contract: "shop",
+		Files:    servicekit.Files(sources(markup)),
+		Origin:   &api.Origin{Branch: markup, Repository: markup, CiUrl: "javascript:" + markup},
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -121,8 +136,11 @@ func TestBrowser(t *testing.T) {
 	if forms := b.eval(`document.querySelectorAll(".finding form").length`); forms != "0" {
 		t.Errorf("a reader has %s forms", forms)
 	}
-	b.eval(fmt.Sprintf(`(form => { form.action = location.pathname + "/approve"; form.insertAdjacentHTML("beforeend",
-		'<input name=finding value=%s><input name=reason id=forged>') })(document.querySelector("form.who"))`, check.GetReport().GetFindings()[0].GetId()))
+	const makeForm = `(form => {
+		form.action = location.pathname + "/approve";
+		form.insertAdjacentHTML("beforeend", "<input name=finding value=%s><input name=reason id=forged>");
+	})(document.querySelector("form.who"))`
+	b.eval(fmt.Sprintf(makeForm, check.GetReport().GetFindings()[0].GetId()))
 	if status := b.submit("#forged", "please"); status != 403 {
 		t.Errorf("a reader's approval got status %d", status)
 	}
@@ -149,7 +167,8 @@ func TestBrowser(t *testing.T) {
 	b.load(chromedp.Navigate(check.GetReportUrl()))
 	b.submit(".finding [name=reason]", markup)
 	s.Freeze(t, "shop", sources(markup))
-	for _, path := range []string{"/contracts/shop", "/contracts/shop/revisions/2", "/contracts/shop/compare?old=1&new=2"} {
+	paths := []string{"/contracts/shop", "/contracts/shop/revisions/2", "/contracts/shop/compare?old=1&new=2"}
+	for _, path := range paths {
 		b.load(chromedp.Navigate(s.URL + path))
 		b.wantText("main", markup[1:])
 		b.wantSound()
@@ -157,7 +176,8 @@ func TestBrowser(t *testing.T) {
 }
 
 func TestBrowserOpensTheReportAsAFile(t *testing.T) {
-	b, s := newBrowser(t), start(t, server.Config{})
+	b := newBrowser(t)
+	s := start(t, server.Config{})
 	s.Freeze(t, "shop", shop)
 	var content bytes.Buffer
 	file := filepath.Join(t.TempDir(), "report.html")
@@ -171,7 +191,8 @@ func TestBrowserOpensTheReportAsAFile(t *testing.T) {
 	b.wantText("main", "Failed: 1 breaking and 1 safe change", "amount: -1", "Added was added")
 	b.wantSound()
 	b.do(chromedp.Click(chromedp.CSS("label:has([value=safe])")))
-	if shown := b.eval(`[...document.querySelectorAll(".finding")].map(f => f.checkVisibility())`); shown != "false,true" {
+	shown := b.eval(`[...document.querySelectorAll(".finding")].map(f => f.checkVisibility())`)
+	if shown != "false,true" {
 		t.Errorf("under the filter Safe, the findings' visibility is %s", shown)
 	}
 }

@@ -21,23 +21,38 @@ func TestPagesFollowAChangeFromCheckToFreeze(t *testing.T) {
 		v.get("/").want(ok, "wirefreeze freeze --server "+s.URL)
 		s.Freeze(t, "shop", shop)
 		v.get("/").want(ok, "Frozen", "never checked")
-		v.get("/contracts/shop").want(ok, "wirefreeze check --server "+s.URL+" --contract shop", "open a failed check and approve")
+		v.get("/contracts/shop").want(ok,
+			"wirefreeze check --server "+s.URL+" --contract shop",
+			"open a failed check and approve",
+		)
 		v.get("/contracts/shop/badge.svg").want(ok, "Frozen at 1")
 
 		changed := strings.Replace(brokenShop, "string note = 4;", `reserved 4; reserved "note";`, 1)
 		reply := s.Check(t, "shop", changed)
-		path, id := reply.GetReportUrl(), reply.GetReport().GetFindings()[0].GetId()
-		v.get(path).want(ok, "Failed: 1 breaking and 1 safe change", "shop.proto:3:21", "Before int32 amount = 2 After sint32 amount = 2",
-			"binary ✕ Breaking json ✓ Safe", "Request of Shop.Pay", "No safe order", "Keep amount as int32",
-			"Old peer writes amount: 1 On the wire, in binary 10 tag: field 2, varint 01 payload New peer reads amount: -1")
+		path := reply.GetReportUrl()
+		id := reply.GetReport().GetFindings()[0].GetId()
+		v.get(path).want(ok,
+			"Failed: 1 breaking and 1 safe change",
+			"shop.proto:3:21",
+			"Before int32 amount = 2 After sint32 amount = 2",
+			"binary ✕ Breaking json ✓ Safe",
+			"Request of Shop.Pay",
+			"No safe order",
+			"Keep amount as int32",
+			"Old peer writes amount: 1 On the wire, "+
+				"in binary 10 tag: field 2, varint 01 payload New peer reads amount: -1",
+		)
 		v.get(path+"?show=safe").want(ok, "Payment.note was removed", "!Payment.amount")
 		v.get(path+"?q=AMOUNT").want(ok, "Payment.amount", "!Payment.note")
 		v.get(path+"?q=nothing").want(ok, "No finding matches")
-		home := v.get("/").want(ok, "Failed", "last checked just now", "Awaiting approval ✕ Breaking Payment.amount changed")
+		home := v.get("/").want(ok, "Failed", "last checked just now",
+			"Awaiting approval ✕ Breaking Payment.amount changed")
 		if link := home.find(`href="(/checks/[^"]*#f-\w+)"`); !strings.HasSuffix(link, "#f-"+id) {
 			t.Errorf("the home page links to %q", link)
 		}
-		if badge := v.get("/contracts/shop/badge.svg").want(ok, "Failed"); badge.header.Get("Content-Type") != "image/svg+xml" || xml.Unmarshal([]byte(badge.body), new(struct{})) != nil {
+		badge := v.get("/contracts/shop/badge.svg").want(ok, "Failed")
+		isXML := xml.Unmarshal([]byte(badge.body), new(struct{})) == nil
+		if badge.header.Get("Content-Type") != "image/svg+xml" || !isXML {
 			t.Errorf("the badge is %s", badge.body)
 		}
 		v.get("/contracts/shop/badge.svg?branch=main").want(ok, "Frozen at 1")
@@ -47,10 +62,12 @@ func TestPagesFollowAChangeFromCheckToFreeze(t *testing.T) {
 		v.get(path).want(ok, "Passed", "Run the CI job again", "not yet frozen", "Revoke")
 		s.Freeze(t, "shop", changed)
 		v.get(path).want(ok, "Passed", "which is now at 2", "frozen in revision 2", "!Revoke")
-		v.get("/contracts/shop").want(ok, "Revision 2", "1 breaking and 1 safe change", "The first revision", "never deployed approved by admin")
+		v.get("/contracts/shop").want(ok, "Revision 2", "1 breaking and 1 safe change",
+			"The first revision", "never deployed approved by admin")
 		v.get("/contracts/shop/compare?old=2&new=1").want(ok, "Payment.amount changed from sint32 to int32")
 
-		revision := v.get("/contracts/shop/revisions/2").want(ok, "Pay Payment stream Receipt", "1 free 2 used 3 free 4 retired 5–8 free 9–11 reserved", "4 note retired string")
+		revision := v.get("/contracts/shop/revisions/2").want(ok, "Pay Payment stream Receipt",
+			"1 free 2 used 3 free 4 retired 5–8 free 9–11 reserved", "4 note retired string")
 		v.get(revision.find(`href="([^"]*)">Receipt<`)).want(ok, "message Receipt", "!message Payment")
 		v.get("/contracts/shop/revisions/2?q=amount").want(ok, "message Payment", "!message Receipt")
 		v.get("/contracts/shop/revisions/2?q=nothing").want(ok, "Show the whole revision")
@@ -65,9 +82,17 @@ func TestAFixedBranchNoLongerAwaitsApproval(t *testing.T) {
 	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
 		s.Freeze(t, "shop", shop)
 		for _, step := range []struct{ branch, sources, want string }{
-			{"a", brokenShop, "Awaiting approval"}, {"b", shop, "Awaiting approval"}, {"a", shop, "!Awaiting approval"},
+			{"a", brokenShop, "Awaiting approval"},
+			{"b", shop, "Awaiting approval"},
+			{"a", shop, "!Awaiting approval"},
 		} {
-			if _, err := s.Admin.Check(t.Context(), &api.CheckRequest{Contract: "shop", Files: servicekit.Files(step.sources), Origin: &api.Origin{Branch: step.branch}}); err != nil {
+			request := &api.CheckRequest{
+				Contract: "shop",
+				Files:    servicekit.Files(step.sources),
+				Origin:   &api.Origin{Branch: step.branch},
+			}
+			_, err := s.Admin.Check(t.Context(), request)
+			if err != nil {
 				t.Fatal(err)
 			}
 			bearer(t, s, servicekit.AdminToken).get("/").want(http.StatusOK, step.want)
@@ -79,27 +104,43 @@ func TestOnlyWebAddressesBecomeLinks(t *testing.T) {
 	s := start(t, server.Config{})
 	s.Freeze(t, "shop", shop)
 	for address, want := range map[string]string{
-		"https://ci.example.com/1?a=b&c=d": "https://ci.example.com/1?a=b&c=d", "javascript:alert(1)": "", "data:text/html,x": "", "//example.com": "", "mailto:a@example.com": "",
+		"https://ci.example.com/1?a=b&c=d": "https://ci.example.com/1?a=b&c=d",
+		"javascript:alert(1)":              "",
+		"data:text/html,x":                 "",
+		"//example.com":                    "",
+		"mailto:a@example.com":             "",
 	} {
-		reply, err := s.Admin.Check(t.Context(), &api.CheckRequest{Contract: "shop", Files: servicekit.Files(shop), Origin: &api.Origin{CiUrl: address}})
+		origin := &api.Origin{CiUrl: address}
+		request := &api.CheckRequest{Contract: "shop", Files: servicekit.Files(shop), Origin: origin}
+		reply, err := s.Admin.Check(t.Context(), request)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := bearer(t, s, servicekit.AdminToken).get(reply.GetReportUrl()).want(http.StatusOK, "CI job").find(`href="([^"]*)"[^>]*>CI job`); got != want {
+		page := bearer(t, s, servicekit.AdminToken).get(reply.GetReportUrl()).want(http.StatusOK, "CI job")
+		got := page.find(`href="([^"]*)"[^>]*>CI job`)
+		if got != want {
 			t.Errorf("%s became the link %q", address, got)
 		}
 	}
 }
 
 func TestTheMatrixShowsWhoAgreesWithWhom(t *testing.T) {
-	const ok, client, backend = http.StatusOK, api.ApplicationRole_APPLICATION_ROLE_CLIENT, api.ApplicationRole_APPLICATION_ROLE_SERVER
+	const (
+		ok      = http.StatusOK
+		client  = api.ApplicationRole_APPLICATION_ROLE_CLIENT
+		backend = api.ApplicationRole_APPLICATION_ROLE_SERVER
+	)
 	s := start(t, server.Config{})
-	v, more := bearer(t, s, servicekit.AdminToken), " service Admin { rpc Reset(Receipt) returns (Receipt); rpc Wipe(Receipt) returns (Receipt); }"
+	v := bearer(t, s, servicekit.AdminToken)
+	more := " service Admin { rpc Reset(Receipt) returns (Receipt); rpc Wipe(Receipt) returns (Receipt); }"
 	s.Freeze(t, "shop", shop+more)
 	v.get("/contracts/shop").want(ok, "wirefreeze deployed --server")
 	record := func(name string, role api.ApplicationRole, sources string, uses ...string) {
 		if _, err := s.Admin.RecordDeployment(t.Context(), &api.RecordDeploymentRequest{
-			Contract: "shop", Application: &api.Application{Environment: "prod", Name: name, Role: role}, Files: servicekit.Files(sources), Uses: uses,
+			Contract:    "shop",
+			Application: &api.Application{Environment: "prod", Name: name, Role: role},
+			Files:       servicekit.Files(sources),
+			Uses:        uses,
 		}); err != nil {
 			t.Fatal(err)
 		}
@@ -108,16 +149,20 @@ func TestTheMatrixShowsWhoAgreesWithWhom(t *testing.T) {
 	record("cli", client, shop+more, "Admin/Reset")
 	record("ios", client, brokenShop)
 	record("web", client, shop)
-	matrix := v.get("/contracts/shop").want(ok, "prod: clients against servers api cli nothing shared ios ✕ Breaking web ✓ Safe", "no recorded client uses Admin.Wipe Revisions")
+	matrix := v.get("/contracts/shop").want(ok,
+		"prod: clients against servers api cli nothing shared ios ✕ Breaking web ✓ Safe",
+		"no recorded client uses Admin.Wipe Revisions")
 	cell := matrix.find(`href="([^"]*meeting[^"]*)"><span class="mark bad`)
 	v.get(cell).want(ok, "Breaking: ios with api", "Payment.amount changed from int32 to sint32", "Old peer writes")
 	newVisitor(t, s).get(cell).want(http.StatusSeeOther)
-	v.get(s.Check(t, "shop", brokenShop+more).GetReportUrl()).want(ok, "Hurts api (server in prod), cli (client in prod) and web (client in prod).")
+	check := s.Check(t, "shop", brokenShop+more).GetReportUrl()
+	v.get(check).want(ok, "Hurts api (server in prod), cli (client in prod) and web (client in prod).")
 
 	record("ios", client, shop)
 	v.get(cell).want(http.StatusNotFound, "not both live")
 	for i := range 20 {
 		record(fmt.Sprint("job", i), client, shop)
 	}
-	v.get(v.get("/contracts/shop").want(ok, "!web").find(`href="([^"#]*)[^"]*">More clients`)).want(ok, "web ✓ Safe", "Earlier clients")
+	moreClients := v.get("/contracts/shop").want(ok, "!web").find(`href="([^"#]*)[^"]*">More clients`)
+	v.get(moreClients).want(ok, "web ✓ Safe", "Earlier clients")
 }

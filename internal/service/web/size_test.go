@@ -54,8 +54,12 @@ func everyMatch(v *visitor, address, pattern string) map[string]int {
 func TestPagingShowsEverythingOnce(t *testing.T) {
 	const count = 450
 	s := start(t, server.Config{})
-	v, check := bearer(t, s, servicekit.AdminToken), hugeCheck(t, s, count)
-	for address, pattern := range map[string]string{check.GetReportUrl(): `id="f-\w+"`, "/contracts/big/revisions/1": `<code>f\d+</code>`} {
+	v := bearer(t, s, servicekit.AdminToken)
+	check := hugeCheck(t, s, count)
+	for address, pattern := range map[string]string{
+		check.GetReportUrl():         `id="f-\w+"`,
+		"/contracts/big/revisions/1": `<code>f\d+</code>`,
+	} {
 		seen := everyMatch(v, address, pattern)
 		for match, times := range seen {
 			if times != 1 {
@@ -70,10 +74,12 @@ func TestPagingShowsEverythingOnce(t *testing.T) {
 
 func TestAHugeCheckIsPaged(t *testing.T) {
 	s := start(t, server.Config{})
-	v, check := bearer(t, s, servicekit.AdminToken), hugeCheck(t, s, 10_000)
+	v := bearer(t, s, servicekit.AdminToken)
+	check := hugeCheck(t, s, 10_000)
 	last := check.GetReport().GetFindings()[9_999]
 	v.get(check.GetReportUrl()).small().want(http.StatusOK, "10000 breaking changes", "Page 1 of 500")
-	v.get(check.GetReportUrl()+"?finding="+last.GetId()).small().want(http.StatusOK, "M.f9999 changed", "Page 500 of 500")
+	linkToLast := check.GetReportUrl() + "?finding=" + last.GetId()
+	v.get(linkToLast).small().want(http.StatusOK, "M.f9999 changed", "Page 500 of 500")
 	v.get("/").small()
 	v.get("/contracts/big/revisions/1").small()
 }
@@ -83,14 +89,16 @@ func TestLongTextMakesNoLongPage(t *testing.T) {
 		var b strings.Builder
 		name := strings.Repeat("N", 480)
 		b.WriteString(`syntax = "proto2"; message ` + name + " {")
+		long := strings.Repeat("<"+letter+" ", 20_000)
 		for i := range 30 {
-			fmt.Fprintf(&b, "optional string %s%d = %d [default = '%s'];\n", name, i, i+1, strings.Repeat("<"+letter+" ", 20_000))
+			fmt.Fprintf(&b, "optional string %s%d = %d [default = '%s'];\n", name, i, i+1, long)
 		}
 		return b.String() + "}"
 	}
 	s := start(t, server.Config{})
 	s.Freeze(t, "long", sources("a"))
-	for _, address := range []string{s.Check(t, "long", sources("b")).GetReportUrl(), "/", "/contracts/long", "/contracts/long/revisions/1"} {
+	check := s.Check(t, "long", sources("b")).GetReportUrl()
+	for _, address := range []string{check, "/", "/contracts/long", "/contracts/long/revisions/1"} {
 		bearer(t, s, servicekit.AdminToken).get(address).small()
 	}
 }
@@ -110,7 +118,8 @@ func TestCorpusIsPaged(t *testing.T) {
 			t.Skip("too large for the race detector")
 		}
 		v := bearer(t, withGoogleapis(t), servicekit.AdminToken)
-		for _, query := range []string{"", "page=20", "page=500", "page=9999", "q=e", "package=google.cloud.compute.v1&page=12"} {
+		queries := []string{"", "page=20", "page=500", "page=9999", "q=e", "package=google.cloud.compute.v1&page=12"}
+		for _, query := range queries {
 			v.get("/contracts/google/revisions/1?"+query).small().want(http.StatusOK, "Page ")
 		}
 	})
@@ -120,8 +129,11 @@ func BenchmarkPages(b *testing.B) {
 	s := withGoogleapis(b)
 	check := hugeCheck(b, s, 10_000).GetReportUrl()
 	for _, page := range [][2]string{
-		{"revision", "/contracts/google/revisions/1?page=500"}, {"revision-search", "/contracts/google/revisions/1?q=bucket"},
-		{"check", check}, {"check-search", check + "?q=f99"}, {"home", "/"},
+		{"revision", "/contracts/google/revisions/1?page=500"},
+		{"revision-search", "/contracts/google/revisions/1?q=bucket"},
+		{"check", check},
+		{"check-search", check + "?q=f99"},
+		{"home", "/"},
 	} {
 		b.Run(page[0], func(b *testing.B) {
 			v := bearer(b, s, servicekit.AdminToken)

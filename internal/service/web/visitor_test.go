@@ -36,7 +36,13 @@ type visitor struct {
 
 func newVisitor(t testing.TB, s *servicekit.Service) *visitor {
 	jar, _ := cookiejar.New(nil)
-	return &visitor{t, s.URL, &http.Client{Jar: jar, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}, map[string]string{}}
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &visitor{
+		t:       t,
+		base:    s.URL,
+		client:  &http.Client{Jar: jar, CheckRedirect: stay},
+		headers: map[string]string{},
+	}
 }
 
 func bearer(t testing.TB, s *servicekit.Service, secret string) *visitor {
@@ -60,7 +66,8 @@ type answer struct {
 
 func (v *visitor) do(method, address string, form url.Values) answer {
 	v.t.Helper()
-	request, err := http.NewRequestWithContext(v.t.Context(), method, v.base+strings.TrimPrefix(address, v.base), strings.NewReader(form.Encode()))
+	absolute := v.base + strings.TrimPrefix(address, v.base)
+	request, err := http.NewRequestWithContext(v.t.Context(), method, absolute, strings.NewReader(form.Encode()))
 	if err != nil {
 		v.t.Fatal(err)
 	}
@@ -80,18 +87,25 @@ func (v *visitor) do(method, address string, form url.Values) answer {
 	return answer{v.t, response.StatusCode, response.Header, string(body)}
 }
 
-func (v *visitor) get(address string) answer { v.t.Helper(); return v.do(http.MethodGet, address, nil) }
+func (v *visitor) get(address string) answer {
+	v.t.Helper()
+	return v.do(http.MethodGet, address, nil)
+}
 
 func (v *visitor) post(address string, form url.Values) answer {
 	v.t.Helper()
 	return v.do(http.MethodPost, address, form)
 }
 
-var hidden, tag = regexp.MustCompile(`(?s)<head>.*</head>`), regexp.MustCompile(`<[^>]*>`)
+var (
+	hidden = regexp.MustCompile(`(?s)<head>.*</head>`)
+	tag    = regexp.MustCompile(`<[^>]*>`)
+)
 
 // text is what the page reads as, with a space for each tag.
 func (a answer) text() string {
-	return strings.Join(strings.Fields(html.UnescapeString(tag.ReplaceAllString(hidden.ReplaceAllString(a.body, ""), " "))), " ")
+	withoutTags := tag.ReplaceAllString(hidden.ReplaceAllString(a.body, ""), " ")
+	return strings.Join(strings.Fields(html.UnescapeString(withoutTags)), " ")
 }
 
 // want checks the status, and that the page reads each text; or not, after a "!".

@@ -24,7 +24,7 @@ field %[1]s 1 id string
 	return &api.FreezeRequest{Contract: "shop", Origin: &api.Origin{Commit: name}, FrozenText: fmt.Sprintf(text, name)}
 }
 
-// WantChain holds a contract of variants to what its freezes were told: the
+// WantChain checks a contract of variants against what its freezes were told: the
 // revisions are one chain with their texts and audit events, and each of the
 // freezes is in it and was judged against its parent. It returns the length.
 func WantChain(t testing.TB, c Client, acknowledged []*api.FreezeResponse) int64 {
