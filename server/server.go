@@ -29,7 +29,8 @@ import (
 const DefaultLine = service.DefaultLine
 
 // ParserCommand is the argument with which a server runs its own executable to
-// parse uploads. A program that embeds a server must then call RunParser.
+// parse uploads, unless Config.ParserProcess is set. A program that embeds a
+// server must then call RunParser.
 const ParserCommand = "parse-uploads"
 
 // RunParser is the main function of a parser process.
@@ -48,6 +49,10 @@ type Config struct {
 	PublicRead bool
 	// KeepChecks is the age at which checks are deleted. Zero keeps them all.
 	KeepChecks time.Duration
+	// ParserProcess is the program, with its arguments, that the server starts to
+	// parse uploads. It gets no environment, and must call RunParser. The default
+	// is this executable with ParserCommand.
+	ParserProcess []string
 	// ParseTime and ParseMemory limit the parsing of one upload. The defaults
 	// are one minute and 1 GiB.
 	ParseTime   time.Duration
@@ -102,16 +107,19 @@ func isWebOrigin(address string) bool {
 }
 
 func openService(ctx context.Context, config Config) (*service.Service, error) {
-	executable, err := os.Executable()
-	if err != nil {
-		return nil, err
+	if len(config.ParserProcess) == 0 {
+		executable, err := os.Executable()
+		if err != nil {
+			return nil, err
+		}
+		config.ParserProcess = []string{executable, ParserCommand}
 	}
 	return service.Open(ctx, service.Config{
 		DataDir:       config.DataDir,
 		DatabaseURL:   config.DatabaseURL,
 		AdminToken:    config.AdminToken,
 		KeepChecks:    config.KeepChecks,
-		ParserProcess: []string{executable, ParserCommand},
+		ParserProcess: config.ParserProcess,
 		ParseLimits: sandbox.Limits{
 			Time:   cmp.Or(config.ParseTime, time.Minute),
 			Memory: cmp.Or(config.ParseMemory, 1<<30),

@@ -78,6 +78,11 @@ func parseAge(text string) (time.Duration, error) {
 }
 
 func (a *app) serve(ctx context.Context, f serveFlags) (err error) {
+	executable, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	f.ParserProcess = []string{executable, a.parserCommand().Name()}
 	f.Logger = slog.New(slog.NewJSONHandler(a.stderr, nil))
 	web := server.NewHTTPServer(f.Logger)
 	scheme := "http"
