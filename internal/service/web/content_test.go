@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -10,6 +11,7 @@ import (
 
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
+	"github.com/wirefreeze/wirefreeze/internal/service/store"
 	"github.com/wirefreeze/wirefreeze/internal/testkit/servicekit"
 	"github.com/wirefreeze/wirefreeze/server"
 )
@@ -76,6 +78,29 @@ func TestPagesFollowAChangeFromCheckToFreeze(t *testing.T) {
 			t.Errorf("the download is %v, %v", frozen, err)
 		}
 	})
+}
+
+// storedCheckPage stores a passed check of shop as it is given, and returns its page.
+func storedCheckPage(t *testing.T, r *api.Report) answer {
+	t.Helper()
+	db := servicekit.SQLite(t)
+	s := servicekit.Start(t, db.Config())
+	s.Freeze(t, "shop", shop)
+	records, err := db.Open(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	check := &api.Check{Contract: "shop", Line: "main", Revision: 1, PassedWhenRun: true, Counts: r.GetCounts()}
+	err = records.Write(t.Context(), func(tx store.Tx) error { return tx.AddCheck(t.Context(), check, r, nil) })
+	if err := errors.Join(err, records.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return bearer(t, s, servicekit.AdminToken).get("/checks/" + check.GetId())
+}
+
+func TestACheckShowsItsNotesAsText(t *testing.T) {
+	r := &api.Report{Notes: []string{markup, "Second."}}
+	storedCheckPage(t, r).want(http.StatusOK, "Note: "+markup+" Note: Second.")
 }
 
 func TestAFixedBranchNoLongerAwaitsApproval(t *testing.T) {
