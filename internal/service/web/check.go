@@ -51,11 +51,12 @@ func (p checkPage) layout() layout {
 	}
 }
 
-// checkChanges says why a check with a break has passed.
+// checkChanges counts a check's changes. A break that does not fail is "allowed":
+// a check alone does not say whether an approval or the policy let it pass.
 func checkChanges(c *api.Check) string {
 	text := report.CountsText(c.GetCounts())
 	if c.GetOutcome() != api.Outcome_OUTCOME_FAILED && c.GetCounts().GetBreaking() > 0 {
-		return text + ", approved"
+		return text + ", allowed"
 	}
 	return text
 }

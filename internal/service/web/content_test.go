@@ -103,6 +103,14 @@ func TestACheckShowsItsNotesAsText(t *testing.T) {
 	storedCheckPage(t, r).want(http.StatusOK, "Note: "+markup+" Note: Second.")
 }
 
+func TestABreakThatPassedIsNotSaidToBeApproved(t *testing.T) {
+	r := &api.Report{
+		Counts:   &api.Counts{Breaking: 1},
+		Findings: []*api.Finding{{Id: "7f3a9c21", Verdict: api.Verdict_VERDICT_BREAKING}},
+	}
+	storedCheckPage(t, r).want(http.StatusOK, "Passed: 1 breaking change, allowed", "!approved", "!Approved")
+}
+
 func TestAFixedBranchNoLongerAwaitsApproval(t *testing.T) {
 	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
 		s.Freeze(t, "shop", shop)
