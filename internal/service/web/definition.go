@@ -14,11 +14,12 @@ import (
 // The most characters that are shown of a text.
 const (
 	nameLength       = 120
+	factLength       = 300
 	notesLength      = 160
 	linkedNameLength = 400
 )
 
-// definition is a stretch of a service or a type, ready to show.
+// definition is a stretch of an entry, ready to show.
 type definition struct {
 	Kind, Name, Package, Href string
 	Tags                      []string
@@ -28,8 +29,11 @@ type definition struct {
 	ReservedNames             string
 }
 
-// row is an rpc, a field or an enum value.
+// row is an rpc, a field, an enum value or a fact.
 type row struct {
+	// Fact is set for a fact, and then nothing else is.
+	Fact *factView
+
 	Name    string
 	Retired bool
 
@@ -72,15 +76,18 @@ func tagsIf(candidates map[string]bool) (tags []string) {
 
 func (p revisionPage) define(s stretch) definition {
 	var d definition
-	if s.rpcs != nil {
+	switch s.kind {
+	case packageEntry:
+		d = definition{Kind: "package"}
+	case serviceEntry:
 		d = definition{Kind: "service", IsService: true, Rows: p.rpcRows(s.entry)}
-	} else {
+	case typeEntry:
 		d = p.defineType(s.entry)
 	}
-	d.Name = p.ref(s.name, s.pkg).Name
+	d.Name = cmp.Or(p.ref(s.name, s.pkg).Name, "(unnamed)")
 	d.Package = html.Clip(nameLength, string(s.pkg))
 	d.Href = p.linkTo(s.name)
-	d.Rows = d.Rows[s.start:s.end]
+	d.Rows = withFacts(s.entry, d.Rows)[s.start:s.end]
 	if s.start > 0 && !d.IsService {
 		d.Tags = append(d.Tags, "continued")
 		d.Numbers = nil

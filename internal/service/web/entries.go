@@ -7,34 +7,54 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
-// entry is a service or a type. It is cheap to make, since a revision may have a
-// hundred thousand, and a page shows only a few.
+type entryKind uint8
+
+const (
+	typeEntry entryKind = iota
+	serviceEntry
+	// A packageEntry has the facts of a package whose subject has no entry.
+	packageEntry
+)
+
+// entry is one heading of a revision's page. It is cheap to make, since a revision
+// may have a hundred thousand, and a page shows only a few.
 type entry struct {
+	kind      entryKind
 	name, pkg shape.Name
+	// members counts its rpcs, fields or values, live and retired.
+	members int
 	// rpcs are set for a service.
-	rpcs []*shape.RPC
-	// rows is how many rows its table has.
-	rows int
+	rpcs  []*shape.RPC
+	facts []fact
 }
+
+// rows is how many rows the entry's table has.
+func (e *entry) rows() int { return e.members + len(e.facts) }
 
 // selection is the part of a contract that an address asks for.
 type selection struct {
 	contract *shape.Contract
+	// rpcs are by service.
+	rpcs  map[shape.Name][]*shape.RPC
+	facts placedFacts
 	// name and pkg are empty for any.
 	name, pkg shape.Name
 	search    search
 }
 
-// selectEntries returns services and then types, each by name. Types whose own name
-// matches a search come before those that only have a member that does.
+// selectEntries returns packages, services and types, each by name. Types whose own
+// name matches a search come before those that only have a member or a fact that does.
 func selectEntries(c *shape.Contract, at address) []*entry {
+	rpcs := rpcsByService(c)
 	s := selection{
 		contract: c,
+		rpcs:     rpcs,
+		facts:    placeFacts(c, rpcs),
 		name:     shape.Name(at.Query.Get("name")),
 		pkg:      shape.Name(at.Query.Get("package")),
 		search:   at.search(),
 	}
-	entries := sortedByName(s.services())
+	entries := slices.Concat(sortedByName(s.packages()), sortedByName(s.services()))
 	var byMember []*entry
 	for _, e := range sortedByName(s.types()) {
 		if s.search.matches(string(e.name)) {
@@ -55,15 +75,42 @@ func (s selection) inScope(name, pkg shape.Name) bool {
 	return (s.name == "" || name == s.name) && (s.pkg == "" || pkg == s.pkg)
 }
 
-// services returns each service with those of its rpcs, live or retired, that match the search.
+// packages returns each package with those of its facts that match the search.
+func (s selection) packages() (entries []*entry) {
+	for pkg, facts := range s.facts.ofPackage {
+		if !s.inScope(pkg, pkg) {
+			continue
+		}
+		facts = slices.DeleteFunc(facts, func(f fact) bool { return !s.search.matchesFact(f) })
+		if len(facts) > 0 {
+			entries = append(entries, &entry{kind: packageEntry, name: pkg, pkg: pkg, facts: facts})
+		}
+	}
+	return entries
+}
+
+// services returns each service with those of its rpcs and facts that the search finds.
 func (s selection) services() (entries []*entry) {
-	for service, rpcs := range rpcsByService(s.contract) {
+	for service, rpcs := range s.rpcs {
 		if !s.inScope(service, service.Parent()) {
 			continue
 		}
-		rpcs = slices.DeleteFunc(rpcs, func(rpc *shape.RPC) bool { return !s.search.matches(string(rpc.Name)) })
-		if len(rpcs) > 0 {
-			entries = append(entries, &entry{name: service, pkg: service.Parent(), rpcs: rpcs, rows: len(rpcs)})
+		e := &entry{kind: serviceEntry, name: service, pkg: service.Parent()}
+		hasMatchingFact := map[shape.Name]bool{}
+		for _, f := range s.facts.ofDefinition[service] {
+			if s.search.matchesFact(f) {
+				e.facts = append(e.facts, f)
+				hasMatchingFact[f.Subject] = true
+			}
+		}
+		for _, rpc := range rpcs {
+			if s.search.matches(string(rpc.Name)) || hasMatchingFact[rpc.Name] {
+				e.rpcs = append(e.rpcs, rpc)
+			}
+		}
+		e.members = len(e.rpcs)
+		if e.rows() > 0 {
+			entries = append(entries, e)
 		}
 	}
 	return entries
@@ -89,7 +136,8 @@ func (s selection) types() (entries []*entry) {
 		if memory := c.Retired[name]; memory != nil {
 			members += len(memory.Fields) + len(memory.Values)
 		}
-		entries = append(entries, &entry{name: name, pkg: pkg, rows: members})
+		facts := s.facts.ofDefinition[name]
+		entries = append(entries, &entry{kind: typeEntry, name: name, pkg: pkg, members: members, facts: facts})
 	}
 	for name, message := range c.Messages {
 		add(name, message.Package, len(message.Fields))
@@ -105,9 +153,9 @@ func (s selection) types() (entries []*entry) {
 	return entries
 }
 
-// typeMatches reports whether the search matches a type's name, or a live member's.
+// typeMatches reports whether the search matches a type's name, a live member's, or a fact.
 func (s selection) typeMatches(name shape.Name) bool {
-	if s.search.matches(string(name)) {
+	if s.search.matches(string(name)) || slices.ContainsFunc(s.facts.ofDefinition[name], s.search.matchesFact) {
 		return true
 	}
 	if message := s.contract.Messages[name]; message != nil {

@@ -73,8 +73,16 @@ func (p revisionPage) Census() string { return report.Census(p.Shape, nil) }
 // Packages lists the packages to choose from. Past its limit, search finds the rest.
 func (p revisionPage) Packages() []string {
 	const most = 1500
+	packages := p.Shape.Packages()
+	for _, byPackage := range p.Shape.Families {
+		for name, facts := range byPackage {
+			if len(facts) > 0 {
+				packages[name] = true
+			}
+		}
+	}
 	var names []string
-	for _, name := range slices.Sorted(maps.Keys(p.Shape.Packages())) {
+	for _, name := range slices.Sorted(maps.Keys(packages)) {
 		if name != "" && len(name) <= nameLength && len(names) < most {
 			names = append(names, string(name))
 		}
@@ -101,13 +109,13 @@ type definitionList struct {
 	Pager pager
 }
 
-// Definitions returns the page of services and types that the address asks for.
+// Definitions returns the page of entries that the address asks for.
 func (p revisionPage) Definitions() definitionList {
 	var stretches []stretch
 	for _, e := range selectEntries(p.Shape, p.At) {
 		// An entry without rows still has a heading.
-		for start := 0; start < max(e.rows, 1); start += rowsToAStretch {
-			stretches = append(stretches, stretch{entry: e, start: start, end: min(start+rowsToAStretch, e.rows)})
+		for start := 0; start < max(e.rows(), 1); start += rowsToAStretch {
+			stretches = append(stretches, stretch{entry: e, start: start, end: min(start+rowsToAStretch, e.rows())})
 		}
 	}
 	weight := func(s stretch) int { return rowsToAHeading + s.end - s.start }
