@@ -15,7 +15,8 @@ func historyLines(past *history.Past, scope shape.Scope) []string {
 	var lines []string
 	for _, reuse := range past.Reuses {
 		if scope.Has(reuse.Package) {
-			lines = append(lines, fmt.Sprintf("  %-8.8s  %s %s", cmp.Or(reuse.Commit, "(now)"), reuse.Subject, reuse.Title))
+			when := cmp.Or(reuse.Commit, "(now)")
+			lines = append(lines, fmt.Sprintf("  %-8.8s  %s %s", when, reuse.Subject, reuse.Title))
 		}
 	}
 	if lines != nil {

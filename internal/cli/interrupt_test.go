@@ -38,7 +38,9 @@ func retiring(t *testing.T) (dir, before, after string) {
 	dir = t.TempDir()
 	write := func(member string) {
 		for i := range 40 {
-			save(t, dir, fmt.Sprint(i, ".proto"), fmt.Sprintf(`syntax = "proto3"; package p%d; message M { string %s = 1; %s }`, i, strings.Repeat("n", 1+100*i), member))
+			const format = `syntax = "proto3"; package p%d; message M { string %s = 1; %s }`
+			name := strings.Repeat("n", 1+100*i) // Each file is larger than the last.
+			save(t, dir, fmt.Sprint(i, ".proto"), fmt.Sprintf(format, i, name, member))
 		}
 	}
 	write("string note = 2;")
@@ -94,19 +96,27 @@ func TestASignalDuringAFreezeLosesNothing(t *testing.T) {
 func TestAFailedWriteLosesNothing(t *testing.T) {
 	dir, before, after := retiring(t)
 	// As on a full disk, the small files are written and a later one is cut short.
-	cmd := exec.CommandContext(t.Context(), "sh", append([]string{"-c", `ulimit -f 2 && exec wirefreeze "$@"`, "sh"}, retire...)...)
+	limited := []string{"-c", `ulimit -f 2 && exec wirefreeze "$@"`, "sh"}
+	cmd := exec.CommandContext(t.Context(), "sh", append(limited, retire...)...)
 	cmd.Dir = dir
-	if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 2 || !strings.Contains(string(out), "cannot write the frozen contract") || frozenTextIn(t, dir) != before {
-		t.Errorf("exit code %d, and the contract is unchanged: %v\n%s", cmd.ProcessState.ExitCode(), frozenTextIn(t, dir) == before, out)
+	out, err := cmd.CombinedOutput()
+	if cmd.ProcessState.ExitCode() != 2 || !strings.Contains(string(out), "cannot write the frozen contract") {
+		t.Errorf("it ended with %v after:\n%s", err, out)
+	}
+	if frozenTextIn(t, dir) != before {
+		t.Error("the contract has changed")
 	}
 	wantFinished(t, dir, after)
 }
 
 func TestWatchChecksAgainOnSave(t *testing.T) {
-	dir, out := sourceFolder(t, servedShop), &servicekit.Log{}
+	dir := sourceFolder(t, servedShop)
+	out := &servicekit.Log{}
 	wantRun(t, dir, 0, []string{"freeze"})
 	cmd := exec.CommandContext(t.Context(), "wirefreeze", "check", "--watch", "--report", "json=report.json")
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, out, out
+	cmd.Dir = dir
+	cmd.Stdout = out
+	cmd.Stderr = out
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}

@@ -30,9 +30,9 @@ type Folder struct {
 	Contract *shape.Contract
 	// files maps each package to the name of its file.
 	files map[shape.Name]string
-	// texts and spares are set by Salvage: what each package's file holds, and the
-	// package of each further file.
-	texts  Texts
+	// texts is set by Salvage, and has what each package's file holds.
+	texts Texts
+	// spares is set by Salvage, and has the package of each file beyond a package's first.
 	spares map[string]shape.Name
 }
 
@@ -54,14 +54,15 @@ func Open(ctx context.Context, path string) (*Folder, error) {
 	for i, s := range sections {
 		folder.files[s.pkg] = filepath.Base(files[i])
 	}
-	if folder.Contract, err = assemble(sections); err != nil {
+	folder.Contract, err = assemble(sections)
+	if err != nil {
 		return nil, err
 	}
 	return folder, nil
 }
 
 // FileReader returns a file's content, and the name to give it in positions.
-// It gives up the content's memory.
+// The caller reuses the content's memory.
 type FileReader func(file string) (place string, data []byte, err error)
 
 // ReadFiles is Open for a folder that is not on disk.
@@ -101,7 +102,8 @@ func (f *Folder) Exists() bool { return len(f.files) > 0 }
 // Save writes the packages of next that are in scope and differ from the
 // folder's, and returns how many files that changed. It is all or nothing.
 func (f *Folder) Save(next *shape.Contract, scope shape.Scope) (int, error) {
-	before, after := f.texts, Format(next)
+	after := Format(next)
+	before := f.texts
 	if before == nil {
 		before = Format(f.Contract)
 	}

@@ -16,7 +16,13 @@ func Salvage(path string) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	folder := &Folder{Path: path, Contract: shape.NewContract(), files: map[shape.Name]string{}, texts: Texts{}, spares: map[string]shape.Name{}}
+	folder := &Folder{
+		Path:     path,
+		Contract: shape.NewContract(),
+		files:    map[shape.Name]string{},
+		texts:    Texts{},
+		spares:   map[string]shape.Name{},
+	}
 	for _, file := range files {
 		text, err := textfile.Read(file, MaxFileSize)
 		if err != nil {
@@ -30,12 +36,14 @@ func Salvage(path string) (*Folder, error) {
 		if _, taken := folder.files[s.pkg]; taken {
 			folder.spares[filepath.Base(file)] = s.pkg
 		} else {
-			folder.files[s.pkg], folder.texts[s.pkg] = filepath.Base(file), strings.ReplaceAll(text, "\r\n", "\n")
+			folder.files[s.pkg] = filepath.Base(file)
+			folder.texts[s.pkg] = strings.ReplaceAll(text, "\r\n", "\n")
 		}
 	}
 	return folder, nil
 }
 
+// salvageSection reads only the version, the package and the acceptances of a file.
 func salvageSection(file, text string) (*section, error) {
 	s := &section{pkg: shape.Name(strings.TrimSuffix(filepath.Base(file), Extension))}
 	pos := shape.Pos{File: file}
@@ -44,13 +52,15 @@ func salvageSection(file, text string) (*section, error) {
 		l := line{rest: strings.TrimSpace(raw), pos: pos, pkg: s.pkg}
 		switch l.word() {
 		case "wirefreeze":
-			if l.version(); l.err != nil {
+			l.version()
+			if l.err != nil {
 				return nil, l.err
 			}
 		case "package":
 			s.pkg = shape.Name(l.word())
 		case "accepted":
-			if a := l.acceptance(); l.finish() == nil {
+			a := l.acceptance()
+			if l.finish() == nil { // Without a damaged acceptance, its change has to be accepted again.
 				s.accepted = append(s.accepted, a)
 			}
 		}

@@ -25,7 +25,8 @@ type state struct {
 	listing string
 }
 
-// stamp is zero for a file that does not exist.
+// stamp is zero for a file that does not exist or cannot be reached. The run
+// reports why; here it only matters when that changes.
 type stamp struct {
 	size, modified int64
 	mode           os.FileMode
@@ -39,17 +40,26 @@ func stampOf(path string) stamp {
 	return stamp{info.Size(), info.ModTime().UnixNano(), info.Mode()}
 }
 
-// listingOf leaves out editors' scratch files and the run's own reports.
 func listingOf(dir string) string {
-	entries, _ := os.ReadDir(dir)
+	entries, _ := os.ReadDir(dir) // The run reports the error, and the listing changes once that is mended.
 	var names []string
 	for _, entry := range entries {
-		name := entry.Name()
-		if name[0] != '.' && (!entry.Type().IsRegular() || slices.Contains([]string{".proto", ".wire", ".yaml"}, strings.ToLower(filepath.Ext(name)))) {
-			names = append(names, name)
+		if canMatter(entry) {
+			names = append(names, entry.Name())
 		}
 	}
 	return strings.Join(names, "/")
+}
+
+var watchedExtensions = []string{".proto", ".wire", ".yaml"}
+
+// canMatter leaves out editors' scratch files and the run's own reports.
+func canMatter(entry os.DirEntry) bool {
+	if strings.HasPrefix(entry.Name(), ".") {
+		return false
+	}
+	extension := strings.ToLower(filepath.Ext(entry.Name()))
+	return !entry.Type().IsRegular() || slices.Contains(watchedExtensions, extension)
 }
 
 // Note records a path. Call it before reading, so that no change falls between
@@ -86,7 +96,8 @@ func (f *Files) changed() bool {
 // Wait returns once something has changed, or with the context's error. It
 // spends at most a tenth of a processor on looking.
 func (f *Files) Wait(ctx context.Context) error {
-	const interval, settle = 150 * time.Millisecond, 30 * time.Millisecond
+	const interval = 150 * time.Millisecond
+	const settle = 30 * time.Millisecond
 	for {
 		start := time.Now()
 		changed := f.changed()

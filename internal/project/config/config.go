@@ -53,14 +53,8 @@ type terms struct {
 // has no settings file.
 func Read(files source.FileSystem, dir string) (Config, error) {
 	name := path.Join(dir, FileName)
-	data, err := files.ReadFile(name, yamlfile.MaxSize)
-	exists := err == nil
-	if errors.Is(err, fs.ErrNotExist) {
-		misnamed := path.Join(dir, "wirefreeze.yml")
-		if _, err := files.Stat(misnamed); err == nil {
-			return Config{}, shape.Errorf(shape.Pos{File: misnamed}, "rename this file to %s", FileName)
-		}
-	} else if err != nil {
+	data, exists, err := readFile(files, name)
+	if err != nil {
 		return Config{}, err
 	}
 	doc, err := yamlfile.Decode[document](name, data, yamlfile.RefuseUnknown)
@@ -94,6 +88,19 @@ func Read(files source.FileSystem, dir string) (Config, error) {
 		c.Policy.Overrides = append(c.Policy.Overrides, override)
 	}
 	return c, r.err
+}
+
+// readFile returns the content of the settings file, and whether there is one.
+func readFile(files source.FileSystem, name string) (data []byte, exists bool, err error) {
+	data, err = files.ReadFile(name, yamlfile.MaxSize)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return data, true, err
+	}
+	misnamed := path.Join(path.Dir(name), "wirefreeze.yml")
+	if _, err := files.Stat(misnamed); err == nil {
+		return nil, false, shape.Errorf(shape.Pos{File: misnamed}, "rename this file to %s", FileName)
+	}
+	return nil, false, nil
 }
 
 // ReadSettings is a load.SettingsReader.
@@ -140,9 +147,9 @@ func (r *reader) paths(dir string, list ...yamlfile.Text) []string {
 func (r *reader) patterns(list texts) shape.Patterns {
 	var patterns shape.Patterns
 	for _, text := range list {
-		list, err := shape.ParsePatterns(text.Value)
+		parsed, err := shape.ParsePatterns(text.Value)
 		r.check(text, err)
-		patterns = append(patterns, list...)
+		patterns = append(patterns, parsed...)
 	}
 	return patterns
 }
