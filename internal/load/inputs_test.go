@@ -20,7 +20,8 @@ import (
 
 func wantSame(t *testing.T, what string, got, want *shape.Contract) {
 	t.Helper()
-	gotLines, wantLines := strings.Split(lockfile.Format(got).Join(), "\n"), strings.Split(lockfile.Format(want).Join(), "\n")
+	gotLines := strings.Split(lockfile.Format(got).Join(), "\n")
+	wantLines := strings.Split(lockfile.Format(want).Join(), "\n")
 	for i := range max(len(gotLines), len(wantLines)) {
 		if a, b := gotLines[min(i, len(gotLines)-1)], wantLines[min(i, len(wantLines)-1)]; a != b {
 			t.Errorf("%s has %q where the sources have %q", what, a, b)
@@ -60,7 +61,9 @@ func TestExportKeepsTheShapeAndCompiles(t *testing.T) {
 		check(t, testkit.Load(t, c.Dir, "old"))
 		check(t, testkit.Load(t, c.Dir, "new"))
 	})
-	t.Run("literals", func(t *testing.T) { check(t, testkit.Load(t, filepath.Join(testkit.Root(), "testdata", "literals"))) })
+	t.Run("literals", func(t *testing.T) {
+		check(t, testkit.Load(t, filepath.Join(testkit.Root(), "testdata", "literals")))
+	})
 	t.Run("packages in a circle", func(t *testing.T) {
 		check(t, testkit.Compile(t, `
 -- a1.proto --
@@ -68,7 +71,8 @@ syntax = "proto3"; package a; message Leaf { enum Kind { KIND_UNSPECIFIED = 0; }
 -- b.proto --
 syntax = "proto3"; package b; import "a1.proto"; message Branch { a.Leaf leaf = 1; }
 -- a2.proto --
-syntax = "proto3"; package a; import "b.proto"; import "vendor/c.proto"; message Tree { b.Branch branch = 1; c.Outer.Inner inner = 2; }
+syntax = "proto3"; package a; import "b.proto"; import "vendor/c.proto";
+message Tree { b.Branch branch = 1; c.Outer.Inner inner = 2; }
 -- upper.proto --
 syntax = "proto3"; package A; message Other {}
 -- vendor/c.proto --
@@ -83,22 +87,26 @@ func TestEveryInputGivesOneShapeOnCorpus(t *testing.T) {
 			if name == "googleapis" && testkit.RaceDetector {
 				t.Skip("too large for the race detector")
 			}
-			dir, out := testkit.Corpus(t, name), t.TempDir()
+			dir := testkit.Corpus(t, name)
+			out := t.TempDir()
 			testkit.NeedProtoc(t)
-			sources, files := testkit.Load(t, dir), testkit.ProtoFiles(t, dir)
+			sources := testkit.Load(t, dir)
+			files := testkit.ProtoFiles(t, dir)
 			// temporal's buf.yaml excludes these, and still imports them.
 			inputs := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
 				return name == "temporal" && !strings.HasPrefix(file, "temporal/")
 			})
-			run(t, dir, "protoc", append([]string{"--include_imports", "-o", filepath.Join(out, "set.pb")}, inputs...)...)
-			wantSame(t, "protoc's set", testkit.Load(t, dir, filepath.Join(out, "set.pb")), sources)
+			setPath := filepath.Join(out, "set.pb")
+			run(t, dir, "protoc", append([]string{"--include_imports", "-o", setPath}, inputs...)...)
+			wantSame(t, "protoc's set", testkit.Load(t, dir, setPath), sources)
 
 			images := []string{"image.binpb", "image.json.gz"}
 			if name == "googleapis" {
 				images = images[:1]
 			}
 			for _, image := range images {
-				args := []string{"build", "--config", `{"version":"v2"}`, "--exclude-source-info", "-o", filepath.Join(out, image)}
+				args := []string{"build", "--config", `{"version":"v2"}`, "--exclude-source-info"}
+				args = append(args, "-o", filepath.Join(out, image))
 				built := sources
 				switch name {
 				case "temporal":
@@ -107,25 +115,29 @@ func TestEveryInputGivesOneShapeOnCorpus(t *testing.T) {
 					// Its options share numbers with another file's, which only buf refuses.
 					const refused = "internal/testprotos/test3/test_extension.proto"
 					args = append(args, "--exclude-path", refused)
-					built = testkit.Load(t, dir, slices.DeleteFunc(slices.Clone(files), func(file string) bool { return file == refused })...)
+					others := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return file == refused })
+					built = testkit.Load(t, dir, others...)
 				}
 				run(t, dir, testkit.NeedTool(t, "buf"), args...)
 				wantSame(t, image, testkit.Load(t, out, image), built)
 			}
 
-			data, err := os.ReadFile(filepath.Join(out, "set.pb"))
+			data, err := os.ReadFile(setPath)
 			set := &descriptorpb.FileDescriptorSet{}
 			if err != nil || proto.Unmarshal(data, set) != nil {
 				t.Fatal("cannot read protoc's set", err)
 			}
-			live, served := testkit.Load(t, out, "grpc://"+testkit.Serve(t, set, testkit.ReflectionV1)), sources.Served(func(*shape.RPC) bool { return true })
+			live := testkit.Load(t, out, "grpc://"+testkit.Serve(t, set, testkit.ReflectionV1))
+			served := sources.Served(func(*shape.RPC) bool { return true })
 			if len(live.Messages) != len(served.Messages) || len(live.Enums) != len(served.Enums) {
-				t.Errorf("the server shows %d messages and %d enums, want %d and %d", len(live.Messages), len(live.Enums), len(served.Messages), len(served.Enums))
+				t.Errorf("the server shows %d messages and %d enums, want %d and %d",
+					len(live.Messages), len(live.Enums), len(served.Messages), len(served.Enums))
 			}
 			wantSame(t, "the server", load.CompleteFrom(live, served), served)
 
 			exported := wantExported(t, sources)
-			run(t, exported, "protoc", append([]string{"-o", filepath.Join(out, "exported.pb")}, testkit.ProtoFiles(t, exported)...)...)
+			output := []string{"-o", filepath.Join(out, "exported.pb")}
+			run(t, exported, "protoc", append(output, testkit.ProtoFiles(t, exported)...)...)
 		})
 	}
 }

@@ -28,9 +28,10 @@ func CompleteFrom(c, other *shape.Contract) *shape.Contract {
 	for _, r := range other.RPCs {
 		wanted[r.Service()] = true
 	}
-	return fillIn(c.Served(func(r *shape.RPC) bool {
+	served := c.Served(func(r *shape.RPC) bool {
 		return wanted[r.Service()] || !reflection.IsInfrastructure(string(r.Service()))
-	}), other)
+	})
+	return fillIn(served, other)
 }
 
 // Standalone is CompleteFrom where there is no other contract.
@@ -41,7 +42,9 @@ func Standalone(c *shape.Contract) *shape.Contract { return CompleteFrom(c, shap
 // Rpcs are never taken, so a missing one still is a break.
 func fillIn(partial, other *shape.Contract) *shape.Contract {
 	whole := *partial
-	whole.Partial, whole.Messages, whole.Enums = false, maps.Clone(partial.Messages), maps.Clone(partial.Enums)
+	whole.Partial = false
+	whole.Messages = maps.Clone(partial.Messages)
+	whole.Enums = maps.Clone(partial.Enums)
 	for name, known := range other.Messages {
 		switch seen := partial.Messages[name]; {
 		case seen != nil:
@@ -53,8 +56,9 @@ func fillIn(partial, other *shape.Contract) *shape.Contract {
 	for name, known := range other.Enums {
 		switch seen := partial.Enums[name]; {
 		case seen != nil:
-			e := *seen
-			e.Origin, whole.Enums[name] = known.Origin, &e
+			completed := *seen
+			completed.Origin = known.Origin
+			whole.Enums[name] = &completed
 		case partial.Messages[name] == nil:
 			whole.Enums[name] = known
 		}
@@ -62,6 +66,7 @@ func fillIn(partial, other *shape.Contract) *shape.Contract {
 	return &whole
 }
 
+// completeMessage adds the known extensions that reflection did not show.
 func completeMessage(seen shape.Message, known *shape.Message) *shape.Message {
 	if known.Origin != shape.External && seen.Origin != shape.External {
 		seen.Origin = known.Origin

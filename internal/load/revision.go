@@ -2,8 +2,8 @@ package load
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -21,16 +21,12 @@ func (l *Loader) revision(ctx context.Context, input string) (*shape.Contract, e
 	if ref == "" || strings.HasPrefix(ref, "//") {
 		return nil, fmt.Errorf("%s: write a revision of this repository as git:REF or git:REF:DIR", input)
 	}
-	repository, err := git.Open(ctx, string(l.Disk))
+	revisions, err := l.OpenRevisions(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer repository.Close()
-	commit, err := repository.Resolve(ctx, ref)
-	if err != nil {
-		return nil, err
-	}
-	files, err := repository.Snapshot(ctx, commit)
+	defer revisions.Close()
+	commit, err := revisions.Resolve(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
@@ -38,61 +34,80 @@ func (l *Loader) revision(ctx context.Context, input string) (*shape.Contract, e
 	if dir != "" {
 		inputs = append(inputs, dir)
 	}
-	contract, err := l.LoadRevision(ctx, files, ref+":", inputs)
-	if err != nil && !strings.Contains(err.Error(), ref+":") {
-		err = fmt.Errorf("at %s: %w", ref, err)
+	label := ref + ":"
+	contract, err := revisions.Load(ctx, commit, label, inputs)
+	if _, gitFailed := errors.AsType[git.Error](err); err != nil && !gitFailed && !hasLabel(err, label) {
+		return nil, fmt.Errorf("at %s: %w", ref, err)
 	}
 	return contract, err
 }
 
-// LoadRevision is Load within a commit's files, whose names get a label in
-// positions. The commit's own wirefreeze.yaml says where its sources are.
-func (l *Loader) LoadRevision(ctx context.Context, commit *source.Snapshot, label string, inputs []string) (*shape.Contract, error) {
-	files := overlay{Snapshot: commit, disk: l.Disk}
-	then := *l
-	then.Settings.Declared = nil // Those are places in today's settings.
-	own, err := l.ownSettings(commit, ".")
+// Revisions loads the commits of the repository around a project.
+type Revisions struct {
+	*git.Repository
+	loader Loader
+}
+
+// OpenRevisions finds the repository. The caller must Close the result.
+func (l *Loader) OpenRevisions(ctx context.Context) (*Revisions, error) {
+	repository, err := git.Open(ctx, string(l.Disk))
 	if err != nil {
 		return nil, err
 	}
-	if own != nil {
-		then.Settings.Paths = nil
+	return &Revisions{Repository: repository, loader: *l}, nil
+}
+
+// Load is Loader.Load within a commit's files, whose names get a label in
+// positions. The commit's own wirefreeze.yaml says where its sources are.
+func (r *Revisions) Load(ctx context.Context, commit, label string, inputs []string) (*shape.Contract, error) {
+	snapshot, err := r.Snapshot(ctx, commit)
+	if err != nil {
+		return nil, err
 	}
-	then.Settings.Paths = slices.DeleteFunc(slices.Clone(then.Settings.Paths), func(root string) bool { return !exists(commit, root) })
-	then.Settings = then.Settings.with(own)
-	// Dependencies are often kept out of git, and old ones are then past having.
-	then.Settings.Include = slices.DeleteFunc(slices.Clone(then.Settings.Include), func(dir string) bool {
-		if !exists(commit, dir) && exists(l.Disk, dir) {
+	loader := r.loader
+	loader.Settings, err = r.settingsAt(snapshot)
+	if err != nil {
+		return nil, err
+	}
+	// Dependencies are often kept out of git. Their old versions cannot be had, so
+	// an import root that the commit lacks is read from the disk.
+	files := overlay{Snapshot: snapshot, disk: loader.Disk}
+	for _, dir := range loader.Settings.Include {
+		if !exists(snapshot, dir) && exists(loader.Disk, dir) {
 			files.fromDisk = append(files.fromDisk, path.Clean(dir))
 		}
-		return !exists(files, dir)
-	})
-	contract, err := then.local(ctx, files, label, inputs)
-	return then.nonEmpty(inputs, contract, err)
+	}
+	loader.Settings.Include = existing(files, loader.Settings.Include)
+	contract, err := loader.paths(ctx, origin{files: files, label: label}, inputs)
+	if err != nil {
+		return nil, err
+	}
+	return loader.nonEmpty(inputs, contract)
+}
+
+// settingsAt lays a commit's own settings over today's. Today's roots count only
+// for a commit that has no settings, and only where it has those folders.
+func (r *Revisions) settingsAt(commit *source.Snapshot) (Settings, error) {
+	own, err := r.loader.ownSettings(commit, ".")
+	if err != nil {
+		return Settings{}, err
+	}
+	settings := r.loader.Settings
+	settings.Declared = nil // Those are positions in today's settings.
+	if own == nil {
+		settings.Paths = existing(commit, settings.Paths)
+		return settings, nil
+	}
+	settings.Paths = nil
+	return settings.with(own), nil
+}
+
+// existing returns the paths that lead to something.
+func existing(files source.FileSystem, names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !exists(files, name) })
 }
 
 func exists(files source.FileSystem, name string) bool {
 	_, err := files.Stat(name)
 	return err == nil
-}
-
-// overlay is a commit with some folders from the disk.
-type overlay struct {
-	*source.Snapshot
-	disk     source.Disk
-	fromDisk []string
-}
-
-func (o overlay) holder(name string) source.FileSystem {
-	name = path.Clean(name)
-	if slices.ContainsFunc(o.fromDisk, func(dir string) bool { return name == dir || strings.HasPrefix(name, dir+"/") }) {
-		return o.disk
-	}
-	return o.Snapshot
-}
-
-func (o overlay) Stat(name string) (fs.FileInfo, error) { return o.holder(name).Stat(name) }
-
-func (o overlay) ReadFile(name string, limit int64) ([]byte, error) {
-	return o.holder(name).ReadFile(name, limit)
 }

@@ -19,12 +19,18 @@ func (l *Loader) server(ctx context.Context, address string) (*shape.Contract, e
 	if err != nil {
 		return nil, err
 	}
-	serves := func(service shape.Name) bool { return slices.Contains(schema.Services, protoreflect.FullName(service)) }
-	all, err := parse.CompileDescriptors(ctx, schema.Files, func(fd *descriptorpb.FileDescriptorProto) bool {
-		return !parse.IsCommon(fd.GetName()) || slices.ContainsFunc(fd.GetService(), func(s *descriptorpb.ServiceDescriptorProto) bool {
-			return serves(shape.Name(fd.GetPackage()).Append(s.GetName()))
-		})
-	}, l.Settings.External)
+	serves := func(service shape.Name) bool {
+		return slices.Contains(schema.Services, protoreflect.FullName(service))
+	}
+	isInput := func(file *descriptorpb.FileDescriptorProto) bool {
+		for _, service := range file.GetService() {
+			if serves(shape.Name(file.GetPackage()).Append(service.GetName())) {
+				return true
+			}
+		}
+		return !parse.IsCommon(file.GetName())
+	}
+	all, err := parse.CompileDescriptors(ctx, schema.Files, isInput, l.Settings.External)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", address, err)
 	}

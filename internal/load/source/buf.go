@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/wirefreeze/wirefreeze/internal/plumbing/yamlfile"
@@ -17,9 +18,19 @@ const (
 
 // module is a buf module: an import root, and the part of it that is input.
 type module struct {
-	dir                string
-	includes, excludes []string
-	declared           shape.Pos
+	dir      string
+	includes []string
+	excludes []string
+	declared shape.Pos
+}
+
+// includesFile is true of every file if the module lists no includes.
+func (m *module) includesFile(name string) bool {
+	return len(m.includes) == 0 || slices.ContainsFunc(m.includes, func(dir string) bool { return contains(dir, name) })
+}
+
+func isBufConfig(entry fs.DirEntry) bool {
+	return entry.Name() == bufModuleFile || entry.Name() == bufWorkspaceFile
 }
 
 // bufConfig has the keys that say where sources are, from all versions of
@@ -44,10 +55,16 @@ func readBufConfig(files FileSystem, name string) (bufConfig, error) {
 		return bufConfig{}, err
 	}
 	config, err := yamlfile.Decode[bufConfig](name, data, yamlfile.IgnoreUnknown)
-	if v := config.Version.Value; err == nil && v != "" && v != "v1beta1" && v != "v1" && v != "v2" {
-		err = shape.Errorf(config.Version.Pos(name), "unknown version %q: name the source folders as arguments, or as roots in wirefreeze.yaml", v)
+	if err != nil {
+		return bufConfig{}, err
 	}
-	return config, err
+	switch version := config.Version; version.Value {
+	case "", "v1beta1", "v1", "v2":
+		return config, nil
+	default:
+		const help = "name the source folders as arguments, or as roots in wirefreeze.yaml"
+		return bufConfig{}, shape.Errorf(version.Pos(name), "unknown version %q: %s", version.Value, help)
+	}
 }
 
 // bufModules returns the modules that the buf configuration in dir declares.
@@ -81,13 +98,22 @@ func modulesAt(files FileSystem, dir string, member shape.Pos) ([]module, error)
 	}
 	var modules []module
 	for _, m := range config.Modules {
-		modules = append(modules, module{path.Join(dir, m.Path.Value), joinAll(dir, m.Includes), joinAll(dir, m.Excludes), m.Path.Pos(name)})
+		modules = append(modules, module{
+			dir:      path.Join(dir, m.Path.Value),
+			includes: joinAll(dir, m.Includes),
+			excludes: joinAll(dir, m.Excludes),
+			declared: m.Path.Pos(name),
+		})
 	}
 	if len(modules) == 0 && len(config.Build.Roots) == 0 {
 		config.Build.Roots = []yamlfile.Text{{Value: "."}}
 	}
 	for _, root := range config.Build.Roots {
-		modules = append(modules, module{dir: path.Join(dir, root.Value), excludes: joinAll(dir, config.Build.Excludes), declared: root.Pos(name)})
+		modules = append(modules, module{
+			dir:      path.Join(dir, root.Value),
+			excludes: joinAll(dir, config.Build.Excludes),
+			declared: root.Pos(name),
+		})
 	}
 	return modules, nil
 }

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"context"
 	"errors"
 	"io/fs"
 	"maps"
@@ -24,7 +23,7 @@ type Snapshot struct {
 // Content reads a file, or fails with textfile.ErrTooLarge.
 type Content func(limit int64) ([]byte, error)
 
-// node is a file, a folder or a link, and its own fs.FileInfo, but for the size.
+// node is a file, a folder or a link. It is also an fs.FileInfo that has no size.
 type node struct {
 	name     string
 	mode     fs.FileMode
@@ -39,9 +38,15 @@ func (n *node) ModTime() time.Time { return time.Time{} }
 func (n *node) IsDir() bool        { return n.mode.IsDir() }
 func (n *node) Sys() any           { return nil }
 
+func (n *node) isLink() bool { return n.mode&fs.ModeSymlink != 0 }
+
+func newFolder(name string) *node {
+	return &node{name: name, mode: fs.ModeDir, children: map[string]*node{}}
+}
+
 // NewSnapshot returns an empty snapshot.
 func NewSnapshot() *Snapshot {
-	return &Snapshot{root: &node{name: ".", mode: fs.ModeDir, children: map[string]*node{}}}
+	return &Snapshot{root: newFolder(".")}
 }
 
 // Add adds a file, or with fs.ModeSymlink a link whose content is its target.
@@ -49,21 +54,26 @@ func (s *Snapshot) Add(name string, mode fs.FileMode, read Content) error {
 	if !fs.ValidPath(name) || name == "." {
 		return errors.New(`a path must be relative, with slashes and without ".."`)
 	}
-	at, parts := s.root, strings.Split(name, "/")
-	for i, part := range parts {
-		next := at.children[part]
-		switch last := i == len(parts)-1; {
-		case next != nil && (last || !next.IsDir()):
-			return errors.New("the path is given twice")
-		case last:
-			next = &node{name: part, mode: mode, read: read}
-		case next == nil:
-			next = &node{name: part, mode: fs.ModeDir, children: map[string]*node{}}
+	parts := strings.Split(name, "/")
+	base := parts[len(parts)-1]
+	folder := s.root
+	for _, part := range parts[:len(parts)-1] {
+		if folder.children[part] == nil {
+			folder.children[part] = newFolder(part)
 		}
-		at.children[part], at = next, next
+		folder = folder.children[part]
+		if !folder.IsDir() {
+			return errGivenTwice
+		}
 	}
+	if folder.children[base] != nil {
+		return errGivenTwice
+	}
+	folder.children[base] = &node{name: base, mode: mode, read: read}
 	return nil
 }
+
+var errGivenTwice = errors.New("the path is given twice")
 
 // find follows links, and returns the node with its path from the top.
 func (s *Snapshot) find(op, name string) (*node, string, error) {
@@ -73,25 +83,38 @@ func (s *Snapshot) find(op, name string) (*node, string, error) {
 		return nil, "", missing
 	}
 	full := path.Join(".", s.Dir, name)
-links:
 	for range maxLinks {
-		at, parts := s.root, strings.Split(full, "/")
-		for i := 0; i < len(parts) && full != "."; i++ {
-			if at = at.children[parts[i]]; at == nil {
-				return nil, "", missing
-			}
-			if at.mode&fs.ModeSymlink != 0 {
-				target, err := at.read(textfile.MiB)
-				if err != nil || path.IsAbs(string(target)) {
-					return nil, "", missing
-				}
-				full = path.Join(path.Join(parts[:i]...), string(target), path.Join(parts[i+1:]...))
-				continue links
-			}
+		found, walked, rest := s.descend(full)
+		if found == nil {
+			return nil, "", missing
 		}
-		return at, full, nil
+		if !found.isLink() {
+			return found, full, nil
+		}
+		target, err := found.read(textfile.MiB)
+		if err != nil || path.IsAbs(string(target)) {
+			return nil, "", missing
+		}
+		full = path.Join(path.Dir(walked), string(target), rest)
 	}
 	return nil, "", missing
+}
+
+// descend follows a path from the top to its end, or to the first link on the
+// way. It returns that node or nil, its path, and the rest of the path.
+func (s *Snapshot) descend(full string) (found *node, walked, rest string) {
+	found = s.root
+	if full == "." {
+		return found, full, ""
+	}
+	parts := strings.Split(full, "/")
+	for i, part := range parts {
+		found = found.children[part]
+		if found == nil || found.isLink() {
+			return found, path.Join(parts[:i+1]...), path.Join(parts[i+1:]...)
+		}
+	}
+	return found, full, ""
 }
 
 // Stat follows links.
@@ -136,7 +159,8 @@ func (s *Snapshot) ReadFile(name string, limit int64) ([]byte, error) {
 
 // Top returns the path that leads from Dir to the top.
 func (s *Snapshot) Top() string {
-	return path.Clean(strings.Repeat("../", len(strings.FieldsFunc(s.Dir, func(r rune) bool { return r == '/' }))))
+	folders := strings.FieldsFunc(s.Dir, func(r rune) bool { return r == '/' })
+	return path.Clean(strings.Repeat("../", len(folders)))
 }
 
 // Identity is the path from the top, without links.
@@ -147,6 +171,3 @@ func (s *Snapshot) Identity(name string) string {
 	}
 	return resolved
 }
-
-// Ignored is empty: what was ignored never got into a snapshot.
-func (s *Snapshot) Ignored(context.Context, string) map[string]bool { return nil }

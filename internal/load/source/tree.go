@@ -13,14 +13,23 @@ type Tree struct {
 	// Inputs are the files whose definitions make up the contract, in order.
 	Inputs []string
 
-	files          FileSystem
-	roots, include []string
+	files FileSystem
+	// roots are the folders that the user gave, and buf modules.
+	roots []string
+	// include are the further import roots.
+	include []string
 	// rootOf has every listed file, input or not, with its import root.
 	rootOf map[string]string
+	// byBase has the listed files by the last part of their paths.
 	byBase map[string][]string
-	onDisk map[string]bool
+	// probed says of each unlisted path that was tried whether it is a file.
+	probed map[string]bool
 	// skipped are the folders that only Widen looks into.
 	skipped []string
+}
+
+func newTree(files FileSystem) *Tree {
+	return &Tree{files: files, rootOf: map[string]string{}, byBase: map[string][]string{}, probed: map[string]bool{}}
 }
 
 func (t *Tree) addRoot(dir string) {
@@ -48,7 +57,8 @@ func (t *Tree) Locate(from, importPath string) (string, bool) {
 	}
 	root, listed := t.rootOf[from]
 	if listed {
-		if name := path.Join(root, importPath); t.exists(name) && (name != from || t.hasNoOther(from, importPath)) {
+		name := path.Join(root, importPath)
+		if t.exists(name) && (name != from || t.hasNoOther(from, importPath)) {
 			return name, true
 		}
 	}
@@ -73,7 +83,8 @@ func (t *Tree) hasNoOther(from, importPath string) bool {
 func (t *Tree) searchPath(from, importPath, root string, listed bool) []string {
 	first, _, _ := strings.Cut(importPath, "/")
 	var inside, outside []string
-	for below, dir := from, path.Dir(from); dir != below; below, dir = dir, path.Dir(dir) {
+	for below := from; below != path.Dir(below); below = path.Dir(below) {
+		dir := path.Dir(below)
 		switch {
 		case listed && contains(root, dir):
 			inside = append(inside, dir)
@@ -92,28 +103,35 @@ func (t *Tree) nearest(from, importPath string) (best string, found bool) {
 		if name == from || !strings.HasSuffix(name, "/"+importPath) {
 			continue
 		}
-		shared := 0
-		for i := 0; i < min(len(name), len(from)) && name[i] == from[i]; i++ {
-			if name[i] == '/' {
-				shared++
-			}
-		}
+		shared := sharedFolders(name, from)
 		if shared > most || shared == most && name < best {
-			best, most = name, shared
+			best = name
+			most = shared
 		}
 	}
 	return best, most >= 0
+}
+
+// sharedFolders counts the folders with which both paths start.
+func sharedFolders(a, b string) int {
+	shared := 0
+	for i := 0; i < min(len(a), len(b)) && a[i] == b[i]; i++ {
+		if a[i] == '/' {
+			shared++
+		}
+	}
+	return shared
 }
 
 func (t *Tree) exists(name string) bool {
 	if _, listed := t.rootOf[name]; listed {
 		return true
 	}
-	found, asked := t.onDisk[name]
+	found, asked := t.probed[name]
 	if !asked {
 		info, err := t.files.Stat(name)
 		found = err == nil && !info.IsDir()
-		t.onDisk[name] = found
+		t.probed[name] = found
 	}
 	return found
 }
@@ -123,21 +141,22 @@ func (t *Tree) exists(name string) bool {
 // when a type has turned out to be missing.
 func (t *Tree) Widen(ctx context.Context) bool {
 	before := len(t.rootOf)
-	var list func(dir, root string)
-	list = func(dir, root string) {
-		entries, _ := t.files.ReadDir(dir) // What cannot be read holds no import.
-		for _, entry := range entries {
-			name := path.Join(dir, entry.Name())
-			if entry.IsDir() && entry.Name() != ".git" && ctx.Err() == nil {
-				list(name, root)
-			} else if IsProto(name) {
-				t.add(name, root, false)
-			}
-		}
-	}
 	for _, dir := range t.skipped {
-		list(dir, dir)
+		t.addImportable(ctx, dir, dir)
 	}
 	t.skipped = nil
 	return len(t.rootOf) > before
+}
+
+// addImportable lists the .proto files below dir, and makes none an input.
+func (t *Tree) addImportable(ctx context.Context, dir, root string) {
+	entries, _ := t.files.ReadDir(dir) // What cannot be read holds no import.
+	for _, entry := range entries {
+		name := path.Join(dir, entry.Name())
+		if entry.IsDir() && entry.Name() != ".git" && ctx.Err() == nil {
+			t.addImportable(ctx, name, root)
+		} else if IsProto(name) {
+			t.add(name, root, false)
+		}
+	}
 }

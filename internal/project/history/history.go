@@ -4,6 +4,7 @@ package history
 
 import (
 	"context"
+	"errors"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/load"
@@ -17,8 +18,10 @@ type Past struct {
 	// Memory is the current shape, with all that was retired on the way to it.
 	Memory *shape.Contract
 	Reuses []Reuse
-	// Skipped of the Commits had no sources that could be read.
-	Commits, Skipped int
+	// Commits counts the commits that were tried.
+	Commits int
+	// Skipped counts those of them whose sources did not load.
+	Skipped int
 }
 
 // Reuse is a number that was given a second meaning.
@@ -29,32 +32,35 @@ type Reuse struct {
 }
 
 // Learn replays the commits that changed a .proto file, and then the current shape.
-func Learn(ctx context.Context, loader load.Loader, paths []string, current *shape.Contract, progress func(done, total int)) (Past, error) {
-	repository, err := git.Open(ctx, string(loader.Disk))
+func Learn(
+	ctx context.Context, loader load.Loader, paths []string, current *shape.Contract, progress func(done, total int),
+) (Past, error) {
+	loader.Reduce = load.Remembering(load.ReduceFile, 256*textfile.MiB) // A commit changes few files.
+	revisions, err := loader.OpenRevisions(ctx)
 	if err != nil {
 		return Past{}, err
 	}
-	defer repository.Close()
-	commits, err := repository.Mainline(ctx)
+	defer revisions.Close()
+	commits, err := revisions.Mainline(ctx)
 	if err != nil {
 		return Past{}, err
 	}
 	past := Past{Memory: shape.NewContract(), Commits: len(commits)}
-	loader.Reduce = load.Remembering(load.ReduceFile, 256*textfile.MiB) // A commit changes few files.
 	for i, commit := range commits {
 		progress(i, len(commits))
-		files, err := repository.Snapshot(ctx, commit)
-		if err != nil {
+		contract, err := revisions.Load(ctx, commit, "", paths)
+		if ctx.Err() != nil {
+			return Past{}, ctx.Err()
+		}
+		if _, gitFailed := errors.AsType[git.Error](err); gitFailed {
 			return Past{}, err
 		}
-		if then, err := loader.LoadRevision(ctx, files, "", paths); ctx.Err() != nil {
-			return Past{}, ctx.Err()
-		} else if err != nil {
+		if err != nil {
 			past.Skipped++
-		} else {
-			if err := past.step(ctx, commit, then); err != nil {
-				return Past{}, err
-			}
+			continue
+		}
+		if err := past.step(ctx, commit, contract); err != nil {
+			return Past{}, err
 		}
 	}
 	if err := past.step(ctx, "", current); err != nil {
@@ -63,6 +69,7 @@ func Learn(ctx context.Context, loader load.Loader, paths []string, current *sha
 	return past, nil
 }
 
+// step moves the memory on to the next contract, and notes the numbers that it reuses.
 func (p *Past) step(ctx context.Context, commit string, next *shape.Contract) error {
 	result, err := compat.Compare(ctx, p.Memory, next, compat.Options{})
 	if err != nil {
@@ -70,8 +77,9 @@ func (p *Past) step(ctx context.Context, commit string, next *shape.Contract) er
 	}
 	for _, f := range result.Findings {
 		if f.ReusesNumber() {
-			// The site would keep this commit's whole contract alive.
-			p.Reuses = append(p.Reuses, Reuse{commit, &compat.Finding{Subject: f.Subject, Package: f.Package, Title: f.Title}})
+			// The full finding points into this commit's contract, and would keep all of it in memory.
+			summary := &compat.Finding{Subject: f.Subject, Package: f.Package, Title: f.Title}
+			p.Reuses = append(p.Reuses, Reuse{commit, summary})
 		}
 	}
 	p.Memory = result.Next(nil)

@@ -1,0 +1,232 @@
+package source
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+// walker fills a Tree with the files below the paths that the user gave.
+type walker struct {
+	ctx         context.Context
+	files       FileSystem
+	tree        *Tree
+	exclusions  exclusions
+	listIgnored IgnoreLister
+
+	visited map[visit]bool
+	// links are the links to folders that the walk has passed.
+	links []place
+	// givenWithSources has the given paths that led to a .proto file.
+	givenWithSources map[string]bool
+	// foldersWithSources has the identity of each folder with such a file in it.
+	foldersWithSources map[string]bool
+}
+
+func newWalker(ctx context.Context, tree *Tree, exclude []string, listIgnored IgnoreLister) *walker {
+	return &walker{
+		ctx:                ctx,
+		files:              tree.files,
+		tree:               tree,
+		exclusions:         newExclusions(exclude, clean(tree.files.Identity("."))),
+		listIgnored:        listIgnored,
+		visited:            map[visit]bool{},
+		givenWithSources:   map[string]bool{},
+		foldersWithSources: map[string]bool{},
+	}
+}
+
+// treatment says whether the files of a folder are inputs. All can be imported.
+type treatment uint8
+
+const (
+	asInput treatment = iota
+	// asVendored files are inputs only if their package is about vendors.
+	asVendored
+	asExcluded
+)
+
+// place is a file or a folder, with what the folders above it decided.
+type place struct {
+	path     string
+	identity string
+	// given is the path that the user named.
+	given string
+	// root is the import root in force.
+	root      string
+	module    *module
+	treatment treatment
+	ignored   map[string]bool
+}
+
+// visit ends link loops. One folder may still be walked for two modules, or
+// with two treatments.
+type visit struct {
+	identity  string
+	module    *module
+	treatment treatment
+}
+
+// addGivenFile applies the excludes too, since a shell's wildcard also names the
+// files of excluded folders.
+func (w *walker) addGivenFile(name string) {
+	excluded := w.exclusions.match(name, path.Dir(name))
+	if dir := path.Dir(w.exclusions.relative(name)); contains(".", dir) {
+		excluded = excluded || w.exclusions.matchUpward(dir, ".", ".")
+	}
+	w.givenWithSources[name] = true
+	w.tree.add(name, path.Dir(name), !excluded)
+}
+
+func (w *walker) walkGivenFolder(name string) error {
+	w.tree.addRoot(name)
+	folder := place{path: name, identity: w.files.Identity(name), given: name, root: name}
+	if w.listIgnored != nil {
+		folder.ignored = w.listIgnored(name)
+	}
+	return w.walk(folder)
+}
+
+// followLinks comes last, so that a folder is known by its own path where it has one.
+func (w *walker) followLinks() error {
+	for i := 0; i < len(w.links); i++ { // A walk may add further links.
+		if err := w.walk(w.links[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// foundSourcesIn reports whether a path that the user gave led to any .proto
+// file, under that name or under another for the same folder.
+func (w *walker) foundSourcesIn(given string) bool {
+	if w.givenWithSources[given] {
+		return true
+	}
+	identity := filepath.ToSlash(w.files.Identity(given))
+	for dir := range w.foldersWithSources {
+		if contains(identity, filepath.ToSlash(dir)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *walker) walk(folder place) error {
+	key := visit{folder.identity, folder.module, folder.treatment}
+	if w.visited[key] {
+		return nil
+	}
+	w.visited[key] = true
+	if err := w.ctx.Err(); err != nil {
+		return err
+	}
+	entries, err := w.files.ReadDir(folder.path)
+	if err != nil {
+		if folder.treatment != asInput {
+			return nil // At worst an import goes missing, which is reported if it matters.
+		}
+		return fmt.Errorf("%w; if it holds no sources, leave it out with --exclude", err)
+	}
+	if folder.module == nil && folder.treatment == asInput && slices.ContainsFunc(entries, isBufConfig) {
+		return w.walkModules(folder)
+	}
+	for _, entry := range entries {
+		if err := w.visitEntry(folder, entry); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *walker) walkModules(folder place) error {
+	modules, err := bufModules(w.files, folder.path)
+	if err != nil {
+		return err
+	}
+	// What lies beside the modules is no input, but may hold an absent import.
+	w.tree.skipped = append(w.tree.skipped, folder.path)
+	for _, m := range modules {
+		inside := folder
+		inside.path = m.dir
+		inside.identity = w.files.Identity(m.dir)
+		inside.root = m.dir
+		inside.module = &m
+		if w.exclusions.matchUpward(m.dir, folder.path, folder.given) {
+			inside.treatment = asExcluded
+		}
+		if info, err := w.files.Stat(m.dir); err != nil || !info.IsDir() {
+			return shape.Errorf(m.declared, "the module %s is not a folder", m.dir)
+		}
+		w.tree.addRoot(m.dir)
+		if err := w.walk(inside); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *walker) visitEntry(parent place, entry fs.DirEntry) error {
+	base := entry.Name()
+	isLink := entry.Type()&fs.ModeSymlink != 0
+	isDir := entry.IsDir()
+	if !isDir && !isLink && !IsProto(base) {
+		return nil
+	}
+	name := path.Join(parent.path, base)
+	if isLink {
+		info, err := w.files.Stat(name)
+		isDir = err == nil && info.IsDir() // A broken link to a .proto file fails when it is read.
+	}
+	if base[0] == '.' || base == "node_modules" || parent.ignored[name] {
+		if isDir && base != ".git" {
+			w.tree.skipped = append(w.tree.skipped, name)
+		}
+		return nil
+	}
+
+	child := parent
+	child.path = name
+	child.treatment = w.treatmentOf(name, parent)
+	switch {
+	case isDir && isLink:
+		child.identity = w.files.Identity(name)
+		w.links = append(w.links, child)
+	case isDir:
+		child.identity = filepath.Join(parent.identity, base)
+		return w.walk(child)
+	case IsProto(base):
+		w.givenWithSources[parent.given] = true
+		w.foldersWithSources[parent.identity] = true
+		w.tree.add(name, parent.root, w.isInput(child))
+	}
+	return nil
+}
+
+func (w *walker) treatmentOf(name string, parent place) treatment {
+	switch {
+	case w.exclusions.match(name, parent.given):
+		return asExcluded
+	case parent.module != nil && slices.Contains(parent.module.excludes, name):
+		return asExcluded
+	case parent.module == nil && parent.treatment == asInput && path.Base(name) == "vendor":
+		return asVendored
+	}
+	return parent.treatment
+}
+
+func (w *walker) isInput(file place) bool {
+	switch file.treatment {
+	case asInput:
+		return file.module == nil || file.module.includesFile(file.path)
+	case asVendored:
+		return isAboutVendors(w.files, file.path)
+	default:
+		return false
+	}
+}
