@@ -10,7 +10,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/testkit/servicekit"
@@ -46,10 +45,7 @@ func retiring(t *testing.T) (dir, before, after string) {
 	write("string note = 2;")
 	wantRun(t, dir, 0, []string{"freeze"})
 	write("")
-	done := t.TempDir()
-	if err := os.CopyFS(done, os.DirFS(dir)); err != nil {
-		t.Fatal(err)
-	}
+	done := copyOf(t, dir)
 	wantRun(t, done, 0, retire)
 	return dir, frozenTextIn(t, dir), frozenTextIn(t, done)
 }
@@ -59,37 +55,58 @@ var retire = []string{"freeze", "--no-cache", "--accept", "all", "--reason", "un
 func wantFinished(t *testing.T, dir, after string) {
 	t.Helper()
 	wantRun(t, dir, 0, retire)
-	if left, _ := filepath.Glob(filepath.Join(dir, "frozen", ".*")); frozenTextIn(t, dir) != after || left != nil {
-		t.Errorf("a second run did not finish the job, and left %v", left)
+	wantOnly(t, dir, after)
+}
+
+// wantOnly checks that the frozen folder has a contract, and nothing else.
+func wantOnly(t *testing.T, dir, text string) {
+	t.Helper()
+	if frozenTextIn(t, dir) != text {
+		t.Error("the frozen contract is not the one that was expected")
+	}
+	if left, _ := filepath.Glob(filepath.Join(dir, "frozen", ".*")); left != nil {
+		t.Errorf("left behind: %v", left)
 	}
 }
 
+func copyOf(t *testing.T, dir string) string {
+	t.Helper()
+	copied := t.TempDir()
+	if err := os.CopyFS(copied, os.DirFS(dir)); err != nil {
+		t.Fatal(err)
+	}
+	return copied
+}
+
 func TestASignalDuringAFreezeLosesNothing(t *testing.T) {
-	source, before, after := retiring(t)
-	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGINT} {
-		// The signal follows the first sight of each stage of the write.
-		for _, stage := range []string{".staging-*", ".staging-*/p2*", ".pending"} {
-			dir := t.TempDir()
-			if err := os.CopyFS(dir, os.DirFS(source)); err != nil {
-				t.Fatal(err)
+	project, before, after := retiring(t)
+	for _, s := range stages {
+		t.Run("kill when "+s.name, func(t *testing.T) {
+			dir, freeze := stoppedFreeze(t, project, s, retire...)
+			freeze.signal(syscall.SIGKILL)
+			freeze.wait(0)
+			if freeze.status.Signal() != syscall.SIGKILL || !s.isReached(dir) {
+				t.Fatalf("the freeze went on, and ended with the status %#x", freeze.status)
 			}
-			cmd := exec.CommandContext(t.Context(), "wirefreeze", retire...)
-			cmd.Dir = dir
-			if err := cmd.Start(); err != nil {
-				t.Fatal(err)
+			want := before
+			if s.committed {
+				want = after
 			}
-			ended := make(chan error, 1)
-			go func() { ended <- cmd.Wait() }()
-			for seen := []string(nil); seen == nil && len(ended) == 0; time.Sleep(50 * time.Microsecond) {
-				seen, _ = filepath.Glob(filepath.Join(dir, "frozen", stage))
+			if got := frozenTextIn(t, dir); got != want {
+				t.Errorf("the contract is the old one: %t, or the new one: %t", got == before, got == after)
 			}
-			_ = cmd.Process.Signal(signal)
-			<-ended
-			if got := frozenTextIn(t, dir); got != before && got != after {
-				t.Errorf("%v at %s leaves a contract that is neither the old nor the new", signal, stage)
+			wantFinished(t, dir, after) // This would wait for ever on a stale lock.
+		})
+		t.Run("interrupt when "+s.name, func(t *testing.T) {
+			dir, freeze := stoppedFreeze(t, project, s, retire...)
+			freeze.signal(syscall.SIGINT)
+			freeze.signal(syscall.SIGCONT)
+			freeze.wait(0)
+			if freeze.status.ExitStatus() != 0 {
+				t.Errorf("a write that has begun should finish, but the status is %#x", freeze.status)
 			}
-			wantFinished(t, dir, after)
-		}
+			wantOnly(t, dir, after)
+		})
 	}
 }
 
