@@ -195,7 +195,7 @@ func TestSmallTextCannotGrowWithoutBound(t *testing.T) {
 		"50 parts":      orderText("message " + strings.Repeat("A.", 50) + "A"),
 		"500 bytes":     "wirefreeze 1\npackage " + strings.Repeat("a", 501) + "\nmessage A\n",
 		"2000 bytes":    orderText(`#@ 1 1 "` + strings.Repeat("a", 2000) + `"`),
-		"1000000 facts": orderText(strings.Repeat("x\n", 1_000_000)),
+		"1000000 facts": orderText(strings.Repeat("reserved Order 1\n", 1_000_000)),
 	} {
 		_, err := s.Admin.Check(t.Context(), &api.CheckRequest{Contract: "shop", FrozenText: text})
 		wantCode(t, err, connect.CodeResourceExhausted, want)

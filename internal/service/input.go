@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
@@ -40,9 +41,6 @@ func (s *Service) withInputs(ctx context.Context, inputs []input, use func([]*sh
 		if err != nil {
 			return err
 		}
-		if err := checkFacts(text); err != nil {
-			return err
-		}
 		texts = append(texts, text)
 		size += int64(len(text))
 	}
@@ -63,7 +61,10 @@ func (s *Service) withInputs(ctx context.Context, inputs []input, use func([]*sh
 }
 
 func parseInput(text string) (*shape.Contract, error) {
-	c, err := lockfile.Parse("frozen_text", text)
+	c, err := lockfile.ParseWithin("frozen_text", text, textLimits)
+	if past, ok := errors.AsType[lockfile.LimitError](err); ok {
+		return nil, exhausted("%v", past)
+	}
 	if err != nil {
 		return nil, err
 	}

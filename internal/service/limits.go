@@ -4,6 +4,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/plumbing/textfile"
 )
 
@@ -54,3 +55,8 @@ func checkReport(r *api.Report) error {
 	}
 	return nil
 }
+
+// textLimits bound what frozen text can grow into, since it is read and judged
+// outside the sandbox: a package's name is copied into each of its types, a file's
+// into each finding, and a witness needs a descriptor for each part of a name.
+var textLimits = lockfile.Limits{Facts: 1_000_000, NameLength: 500, NameParts: 50, LocationLength: 2 * maxTextLength}
