@@ -86,7 +86,11 @@ func (s *Service) lineState(ctx context.Context, contract, name, branch string) 
 func (s *Service) lineOrFirst(ctx context.Context, contract, name string) (*api.Line, error) {
 	line, err := s.store.Line(ctx, contract, cmp.Or(name, DefaultLine))
 	if name == "" && errors.Is(err, store.ErrNotFound) {
-		if lines, _, _ := s.store.Lines(ctx, contract, store.Page{Size: 1}); len(lines) > 0 {
+		lines, _, err := s.store.Lines(ctx, contract, store.Page{Size: 1})
+		if err != nil {
+			return nil, err
+		}
+		if len(lines) > 0 {
 			return lines[0], nil
 		}
 	}

@@ -133,6 +133,22 @@ func TestAFixedBranchNoLongerAwaitsApproval(t *testing.T) {
 	})
 }
 
+func TestALineThatCannotBeReadIsNotSaidToBeMissing(t *testing.T) {
+	db := servicekit.SQLite(t)
+	s := servicekit.Start(t, db.Config())
+	request := &api.FreezeRequest{Contract: "shop", Line: "trunk", Files: servicekit.Files(shop)}
+	if _, err := s.Admin.Freeze(t.Context(), request); err != nil {
+		t.Fatal(err)
+	}
+	v := bearer(t, s, servicekit.AdminToken)
+	v.get("/contracts/shop").want(http.StatusOK, "trunk")
+
+	if _, err := db.SQL(t).ExecContext(t.Context(), "UPDATE lines SET created_at = 'damaged'"); err != nil {
+		t.Fatal(err)
+	}
+	v.get("/contracts/shop").want(http.StatusInternalServerError, "!has no line")
+}
+
 func TestOnlyWebAddressesBecomeLinks(t *testing.T) {
 	s := start(t, server.Config{})
 	s.Freeze(t, "shop", shop)
