@@ -149,6 +149,16 @@ func TestALineThatCannotBeReadIsNotSaidToBeMissing(t *testing.T) {
 	v.get("/contracts/shop").want(http.StatusInternalServerError, "!has no line")
 }
 
+func TestAQueryThatCannotBeReadIsRefused(t *testing.T) {
+	s := start(t, server.Config{})
+	s.Freeze(t, "shop", shop)
+	s.Check(t, "shop", shop)
+	v := bearer(t, s, servicekit.AdminToken)
+	v.get("/contracts/shop/badge.svg?branch=100%25").want(http.StatusOK, "Frozen at 1")
+	// Without its branch, the badge would show another branch's pass.
+	v.get("/contracts/shop/badge.svg?branch=100%").want(http.StatusBadRequest, "cannot be read")
+}
+
 func TestOnlyWebAddressesBecomeLinks(t *testing.T) {
 	s := start(t, server.Config{})
 	s.Freeze(t, "shop", shop)

@@ -28,6 +28,10 @@ func (v *visit) admit(ctx context.Context, needed access) error {
 	if v.origins.Check(v.r) != nil {
 		return errForgedForm
 	}
+	// Go skips the values that it cannot read, and without one a page answers another question.
+	if v.r.ParseForm() != nil {
+		return connect.NewError(connect.CodeInvalidArgument, "the query of the address, or the form, cannot be read")
+	}
 	if err := v.identify(ctx, needed); err != nil {
 		return err
 	}
