@@ -15,7 +15,8 @@ func TestNotesAreShownAsText(t *testing.T) {
 	if err := html.WriteReport(&page, r); err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"Note:</strong> The base has &lt;b&gt;no&lt;/b&gt; files.", "Note:</strong> Second."} {
+	notes := []string{"Note:</strong> The base has &lt;b&gt;no&lt;/b&gt; files.", "Note:</strong> Second."}
+	for _, want := range notes {
 		if !strings.Contains(page.String(), want) {
 			t.Errorf("want %q in:\n%s", want, page.String())
 		}
