@@ -29,7 +29,8 @@ func (l *Loader) NamesFrozen(input, frozen string) bool {
 func isFrozenFolder(files source.FileSystem, input string) bool {
 	entries, _ := files.ReadDir(input) // Looking for sources there will report the error.
 	hasSources := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return source.IsProto(e.Name()) })
-	return len(FrozenFiles(files, input)) > 0 && !hasSources && files.Identity(input) != files.Identity(".")
+	hasFrozen := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return lockfile.MarksFolder(e.Name()) })
+	return hasFrozen && !hasSources && files.Identity(input) != files.Identity(".")
 }
 
 // FrozenFiles returns the paths of the frozen files in a folder.
@@ -45,10 +46,15 @@ func FrozenFiles(files source.FileSystem, dir string) (names []string) {
 
 // frozenFolder reads an input that is a frozen folder.
 func (l *Loader) frozenFolder(ctx context.Context, from origin, dir string) (*shape.Contract, error) {
-	if _, onDisk := from.files.(source.Disk); !onDisk {
+	if !from.onDisk {
 		return ReadFrozenFolder(ctx, from.files, from.label, dir)
 	}
-	folder, err := lockfile.Open(ctx, l.Disk.Path(dir)) // It may have a freeze that was cut short.
+	if l.Observe != nil {
+		for _, name := range FrozenFiles(from.files, dir) {
+			l.Observe(l.Disk.Path(name))
+		}
+	}
+	folder, err := lockfile.Open(ctx, l.Disk.Path(dir)) // A freeze may be running, or may have been cut short.
 	if err != nil {
 		return nil, err
 	}

@@ -18,6 +18,8 @@ type origin struct {
 	files source.FileSystem
 	// label goes before each file's name in positions.
 	label string
+	// onDisk is set for the work tree.
+	onDisk bool
 	// listIgnored is nil except in the work tree.
 	listIgnored source.IgnoreLister
 }
@@ -28,7 +30,7 @@ func (l *Loader) workTree(ctx context.Context) origin {
 		files = source.Observed{Disk: l.Disk, Observe: l.Observe}
 	}
 	listIgnored := func(dir string) map[string]bool { return git.Ignored(ctx, l.Disk, dir) }
-	return origin{files: files, listIgnored: listIgnored}
+	return origin{files: files, onDisk: true, listIgnored: listIgnored}
 }
 
 // paths loads inputs that are files or folders. Only sources can come several at a time.

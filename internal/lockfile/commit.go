@@ -1,11 +1,10 @@
 package lockfile
 
 import (
+	"crypto/rand"
 	"errors"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -19,29 +18,6 @@ const (
 	pendingFolder = ".pending"
 )
 
-// currentFiles returns the paths that hold the folder's contract, in order.
-func currentFiles(folder string) ([]string, error) {
-	paths := map[string]string{}
-	for _, dir := range []string{folder, filepath.Join(folder, pendingFolder)} {
-		names, err := frozenFiles(dir)
-		if err != nil {
-			return nil, err
-		}
-		for _, name := range names {
-			paths[name] = filepath.Join(dir, name)
-			if dir != folder && isEmptyFile(paths[name]) {
-				delete(paths, name)
-			}
-		}
-	}
-	return slices.Sorted(maps.Values(paths)), nil
-}
-
-func isEmptyFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Size() == 0
-}
-
 // commit gives each named file its new text, or deletes it if that is empty.
 func commit(folder string, changes map[string]string) error {
 	if err := finishPending(folder); err != nil {
@@ -51,14 +27,12 @@ func commit(folder string, changes map[string]string) error {
 	if len(changes) == 0 {
 		return nil
 	}
-	if err := os.MkdirAll(folder, 0o777); err != nil {
+	// Readers may be other users, so this is no private temporary folder.
+	staging := filepath.Join(folder, stagingPrefix+rand.Text())
+	if err := os.MkdirAll(staging, 0o777); err != nil {
 		return err
 	}
 	defer removeStaging(folder)
-	staging, err := os.MkdirTemp(folder, stagingPrefix)
-	if err != nil {
-		return err
-	}
 	for name, text := range changes {
 		if err := writeSynced(filepath.Join(staging, name), text); err != nil {
 			return err
@@ -97,15 +71,21 @@ func finishPending(folder string) error {
 		return err
 	}
 	for _, name := range names {
-		from, to := filepath.Join(pending, name), filepath.Join(folder, name)
-		if isEmptyFile(from) {
-			err = os.RemoveAll(to)
-		} else {
-			err = os.Rename(from, to)
-		}
-		if err != nil {
+		if err := putInPlace(filepath.Join(pending, name), filepath.Join(folder, name)); err != nil {
 			return err
 		}
 	}
 	return os.RemoveAll(pending)
+}
+
+// putInPlace carries out one pending change.
+func putInPlace(pending, target string) error {
+	info, err := os.Stat(pending)
+	switch {
+	case err != nil:
+		return err
+	case info.Size() == 0:
+		return os.RemoveAll(target)
+	}
+	return os.Rename(pending, target)
 }

@@ -37,12 +37,13 @@ type Folder struct {
 }
 
 // Open reads the contract in a folder, and writes nothing. A folder that is
-// missing or has no frozen files holds the empty contract.
+// missing or has no frozen files holds the empty contract. During a freeze, the
+// result is all of the old contract or all of the new.
 func Open(ctx context.Context, path string) (*Folder, error) {
-	files, err := currentFiles(path)
-	if err != nil {
-		return nil, err
-	}
+	return readSteadily(ctx, path, func(files []string) (*Folder, error) { return openFiles(ctx, path, files) })
+}
+
+func openFiles(ctx context.Context, path string, files []string) (*Folder, error) {
 	sections, err := readSections(ctx, files, func(file string) (string, []byte, error) {
 		data, err := textfile.ReadBytes(file, MaxFileSize)
 		return file, data, err
@@ -101,6 +102,7 @@ func (f *Folder) Exists() bool { return len(f.files) > 0 }
 
 // Save writes the packages of next that are in scope and differ from the
 // folder's, and returns how many files that changed. It is all or nothing.
+// The caller must have held the Lock since before it opened the folder.
 func (f *Folder) Save(next *shape.Contract, scope shape.Scope) (int, error) {
 	after := Format(next)
 	before := f.texts
@@ -132,7 +134,7 @@ func (f *Folder) Save(next *shape.Contract, scope shape.Scope) (int, error) {
 		changes[file] = after[pkg]
 	}
 	if err := commit(f.Path, changes); err != nil {
-		return 0, fmt.Errorf("cannot write the frozen contract: %w", err)
+		return 0, unwritableFolder(err)
 	}
 	return len(changes), nil
 }
@@ -155,11 +157,15 @@ func IsFileName(name string) bool {
 	return strings.HasSuffix(name, Extension) && !strings.HasPrefix(name, ".")
 }
 
+// MarksFolder reports whether an entry with this name shows that its folder has a
+// contract. While a first freeze moves its files into place, all may be pending.
+func MarksFolder(name string) bool { return IsFileName(name) || name == pendingFolder }
+
 // frozenFiles returns the names of the frozen files in a folder, which need not exist.
 func frozenFiles(folder string) ([]string, error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("cannot read the frozen folder: %w", err)
+		return nil, unreadableFolder(err)
 	}
 	var names []string
 	for _, entry := range entries {
@@ -168,4 +174,10 @@ func frozenFiles(folder string) ([]string, error) {
 		}
 	}
 	return names, nil
+}
+
+func unreadableFolder(err error) error { return fmt.Errorf("cannot read the frozen folder: %w", err) }
+
+func unwritableFolder(err error) error {
+	return fmt.Errorf("cannot write the frozen contract: %w", err)
 }

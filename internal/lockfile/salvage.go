@@ -11,8 +11,9 @@ import (
 // Salvage opens a folder in order to write it afresh, whatever state a merge
 // has left it in. Its Contract has only the acceptances that can still be read.
 // It refuses a file of a newer format, which holds what this one cannot.
+// The caller must hold the Lock.
 func Salvage(path string) (*Folder, error) {
-	files, err := currentFiles(path)
+	files, err := list(path)
 	if err != nil {
 		return nil, err
 	}
@@ -23,7 +24,7 @@ func Salvage(path string) (*Folder, error) {
 		texts:    Texts{},
 		spares:   map[string]shape.Name{},
 	}
-	for _, file := range files {
+	for _, file := range files.contractFiles() {
 		text, err := textfile.Read(file, MaxFileSize)
 		if err != nil {
 			return nil, err

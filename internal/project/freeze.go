@@ -64,6 +64,11 @@ func (p *Project) Freeze(ctx context.Context, request FreezeRequest) (*FreezeRes
 		check.Learned = result.Past.Memory
 	}
 
+	unlock, err := lockfile.Lock(ctx, p.FrozenPath())
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	folder, err := p.openToFreeze(ctx, base)
 	if err != nil {
 		return nil, err
