@@ -8,14 +8,18 @@ import (
 	"strings"
 )
 
-// runner starts git in a folder.
+// runner starts git in a folder. See locate.
 type runner struct {
 	dir string
+	env environment
+	// top is the top of the work tree around dir. It is empty if there is none.
+	top string
 }
 
 func (r runner) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir = r.dir
+	cmd.Env = r.env
 	return cmd
 }
 

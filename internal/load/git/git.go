@@ -18,7 +18,7 @@ type Repository struct {
 
 // Open finds the repository around a folder. The caller must Close it.
 func Open(ctx context.Context, dir string) (*Repository, error) {
-	git := runner{dir: dir}
+	git := locate(ctx, dir)
 	out, err := git.run(ctx, "rev-parse", "--is-shallow-repository", "--show-prefix")
 	if err != nil {
 		return nil, err

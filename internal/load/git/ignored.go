@@ -12,10 +12,10 @@ import (
 // repository, or without git, there are none; nor are there in a folder that is
 // itself ignored, since the user named it.
 func Ignored(ctx context.Context, disk source.Disk, dir string) map[string]bool {
-	if _, inRepository := source.Disk(disk.Path(dir)).RepositoryRoot(); !inRepository {
+	git := locate(ctx, disk.Path(dir))
+	if git.top == "" {
 		return nil
 	}
-	git := runner{dir: disk.Path(dir)}
 	listing, err := git.run(ctx, "-c", "core.fsmonitor=false",
 		"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	if err != nil {
