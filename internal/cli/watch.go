@@ -24,7 +24,7 @@ func (a *app) watch(ctx context.Context, f *flags, inputs []string) error {
 		files.Note(".gitignore")
 		if p, err := a.project(f); err == nil { // Otherwise the check reports the error.
 			files.Note(p.FrozenPath())
-			entries, _ := os.ReadDir(p.FrozenPath())
+			entries, _ := os.ReadDir(p.FrozenPath()) // The check reports this error too.
 			for _, entry := range entries {
 				files.Note(filepath.Join(p.FrozenPath(), entry.Name()))
 			}

@@ -63,8 +63,12 @@ func (l *Loader) descriptorFile(ctx context.Context, from origin, name string) (
 	if err != nil {
 		return nil, err
 	}
+	excludes, err := source.ModuleExcludes(from.files)
+	if err != nil {
+		return nil, err
+	}
 	loader := *l
-	loader.Settings.Exclude = slices.Concat(l.Settings.Exclude, source.ModuleExcludes(from.files))
+	loader.Settings.Exclude = slices.Concat(l.Settings.Exclude, excludes)
 	return loader.LoadDescriptorSet(ctx, from.label+name, data)
 }
 

@@ -57,7 +57,10 @@ func binaryFile(data []byte) (compiled, error) {
 			extension = append(extension, part...)
 		}
 	})
-	_ = eachField(extension, func(number protowire.Number, value []byte) {
+	if err != nil {
+		return compiled{}, err
+	}
+	err = eachField(extension, func(number protowire.Number, value []byte) {
 		if number == bufIsImportField && value[0] != 0 {
 			f.isImport = true
 		}

@@ -33,15 +33,20 @@ func isFrozenFolder(files source.FileSystem, input string) bool {
 	return hasFrozen && !hasSources && files.Identity(input) != files.Identity(".")
 }
 
-// FrozenFiles returns the paths of the frozen files in a folder.
-func FrozenFiles(files source.FileSystem, dir string) (names []string) {
-	entries, _ := files.ReadDir(dir)
+// FrozenFiles returns the paths of the frozen files in a folder. One that does
+// not exist has none.
+func FrozenFiles(files source.FileSystem, dir string) ([]string, error) {
+	entries, err := files.ReadDir(dir)
+	if err != nil && !source.IsAbsent(err) {
+		return nil, err
+	}
+	var names []string
 	for _, entry := range entries {
 		if lockfile.IsFileName(entry.Name()) {
 			names = append(names, path.Join(dir, entry.Name()))
 		}
 	}
-	return names
+	return names, nil
 }
 
 // frozenFolder reads an input that is a frozen folder.
@@ -50,7 +55,11 @@ func (l *Loader) frozenFolder(ctx context.Context, from origin, dir string) (*sh
 		return ReadFrozenFolder(ctx, from.files, from.label, dir)
 	}
 	if l.Observe != nil {
-		for _, name := range FrozenFiles(from.files, dir) {
+		names, err := FrozenFiles(from.files, dir)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
 			l.Observe(l.Disk.Path(name))
 		}
 	}
@@ -64,7 +73,11 @@ func (l *Loader) frozenFolder(ctx context.Context, from origin, dir string) (*sh
 // ReadFrozenFolder reads frozen files wherever they are. The label goes before
 // each name in positions.
 func ReadFrozenFolder(ctx context.Context, files source.FileSystem, label, dir string) (*shape.Contract, error) {
-	return lockfile.ReadFiles(ctx, FrozenFiles(files, dir), func(name string) (string, []byte, error) {
+	names, err := FrozenFiles(files, dir)
+	if err != nil {
+		return nil, err
+	}
+	return lockfile.ReadFiles(ctx, names, func(name string) (string, []byte, error) {
 		data, err := files.ReadFile(name, lockfile.MaxFileSize)
 		return label + name, data, err
 	})

@@ -29,7 +29,7 @@ func (l *Loader) workTree(ctx context.Context) origin {
 	if l.Observe != nil {
 		files = source.Observed{Disk: l.Disk, Observe: l.Observe}
 	}
-	listIgnored := func(dir string) map[string]bool { return git.Ignored(ctx, l.Disk, dir) }
+	listIgnored := func(dir string) (map[string]bool, error) { return git.Ignored(ctx, l.Disk, dir) }
 	return origin{files: files, onDisk: true, listIgnored: listIgnored}
 }
 

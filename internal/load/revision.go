@@ -2,7 +2,6 @@ package load
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -36,7 +35,7 @@ func (l *Loader) revision(ctx context.Context, input string) (*shape.Contract, e
 	}
 	label := ref + ":"
 	contract, err := revisions.Load(ctx, commit, label, inputs)
-	if _, gitFailed := errors.AsType[git.Error](err); err != nil && !gitFailed && !hasLabel(err, label) {
+	if err != nil && !hasLabel(err, label) {
 		return nil, fmt.Errorf("at %s: %w", ref, err)
 	}
 	return contract, err
@@ -73,11 +72,11 @@ func (r *Revisions) Load(ctx context.Context, commit, label string, inputs []str
 	// an import root that the commit lacks is read from the disk.
 	files := overlay{Snapshot: snapshot, disk: loader.Disk}
 	for _, dir := range loader.Settings.Include {
-		if !exists(snapshot, dir) && exists(loader.Disk, dir) {
+		if isAbsent(snapshot, dir) && !isAbsent(loader.Disk, dir) {
 			files.fromDisk = append(files.fromDisk, path.Clean(dir))
 		}
 	}
-	loader.Settings.Include = existing(files, loader.Settings.Include)
+	loader.Settings.Include = withoutAbsent(files, loader.Settings.Include)
 	contract, err := loader.paths(ctx, origin{files: files, label: label}, inputs)
 	if err != nil {
 		return nil, err
@@ -95,19 +94,19 @@ func (r *Revisions) settingsAt(commit *source.Snapshot) (Settings, error) {
 	settings := r.loader.Settings
 	settings.Declared = nil // Those are positions in today's settings.
 	if own == nil {
-		settings.Paths = existing(commit, settings.Paths)
+		settings.Paths = withoutAbsent(commit, settings.Paths)
 		return settings, nil
 	}
 	settings.Paths = nil
 	return settings.with(own), nil
 }
 
-// existing returns the paths that lead to something.
-func existing(files source.FileSystem, names []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !exists(files, name) })
+func withoutAbsent(files source.FileSystem, names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return isAbsent(files, name) })
 }
 
-func exists(files source.FileSystem, name string) bool {
+// isAbsent is false for a path that cannot be looked at, so that using it reports why.
+func isAbsent(files source.FileSystem, name string) bool {
 	_, err := files.Stat(name)
-	return err == nil
+	return source.IsAbsent(err)
 }

@@ -3,6 +3,7 @@ package load
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/wirefreeze/wirefreeze/internal/load/source"
@@ -39,7 +40,29 @@ func (l *Loader) sources(ctx context.Context, from origin, settings Settings) (*
 	}
 	contract, err := parse.Compile(ctx, sources)
 	if errors.Is(err, parse.ErrAbsentImport) && tree.Widen(ctx) {
-		return parse.Compile(ctx, sources)
+		contract, err = parse.Compile(ctx, sources)
+	}
+	switch {
+	case tree.Err() != nil:
+		return nil, fmt.Errorf("cannot look for an import: %w", tree.Err())
+	case errors.Is(err, parse.ErrAbsentImport):
+		return nil, withUnsearched(err, tree.Unsearched())
 	}
 	return contract, err
+}
+
+// withUnsearched adds to the error of an absent import the places where it may be.
+func withUnsearched(absent error, unsearched []error) error {
+	const mostShown = 5
+	if len(unsearched) == 0 {
+		return absent
+	}
+	var errs []error
+	for _, err := range unsearched[:min(mostShown, len(unsearched))] {
+		errs = append(errs, fmt.Errorf("an import was not found, and may be in what could not be read: %w", err))
+	}
+	if joined, ok := absent.(interface{ Unwrap() []error }); ok {
+		return errors.Join(append(errs, joined.Unwrap()...)...) // Only a flat list is shown in full.
+	}
+	return errors.Join(append(errs, absent)...)
 }

@@ -2,6 +2,7 @@ package project
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"strings"
@@ -51,28 +52,48 @@ func (p *Project) base(ctx context.Context, ref string) (*gate.Base, error) {
 // so that moving the contract or the project hides nothing.
 func (p *Project) baseFolders(commit *source.Snapshot) ([]string, error) {
 	dir, err := p.disk.Relative(p.frozenFolder())
-	if err != nil || len(load.FrozenFiles(commit, dir)) > 0 {
+	if err != nil {
+		return nil, err
+	}
+	if names, err := load.FrozenFiles(commit, dir); err != nil || len(names) > 0 {
 		return []string{dir}, err
 	}
 	then, err := config.Read(commit, ".")
-	if err == nil && then.Exists && len(load.FrozenFiles(commit, then.Frozen)) > 0 && p.config.Frozen != then.Frozen {
-		return []string{then.Frozen}, nil
+	if err == nil && then.Exists && p.config.Frozen != then.Frozen {
+		if names, err := load.FrozenFiles(commit, then.Frozen); err != nil || len(names) > 0 {
+			return []string{then.Frozen}, err
+		}
 	}
 	var gone []string
-	var walk func(dir string)
-	walk = func(dir string) {
-		if names := load.FrozenFiles(commit, dir); len(names) > 0 && len(load.FrozenFiles(p.disk, dir)) == 0 {
-			if data, _ := commit.ReadFile(names[0], lockfile.MaxFileSize); lockfile.IsFrozenText(data) {
+	var walk func(dir string) error
+	walk = func(dir string) error {
+		names, err := load.FrozenFiles(commit, dir)
+		if err != nil {
+			return err
+		}
+		if len(names) > 0 {
+			now, err := load.FrozenFiles(p.disk, dir)
+			if err != nil {
+				return err
+			}
+			data, err := commit.ReadFile(names[0], lockfile.MaxFileSize)
+			if _, gitFailed := errors.AsType[*git.Error](err); gitFailed {
+				return err
+			}
+			if len(now) == 0 && lockfile.IsFrozenText(data) {
 				gone = append(gone, dir)
 			}
 		}
 		entries, _ := commit.ReadDir(dir)
 		for _, entry := range entries {
 			if entry.IsDir() {
-				walk(path.Join(dir, entry.Name()))
+				if err := walk(path.Join(dir, entry.Name())); err != nil {
+					return err
+				}
 			}
 		}
+		return nil
 	}
-	walk(commit.Top())
-	return gone, nil
+	err = walk(commit.Top())
+	return gone, err
 }

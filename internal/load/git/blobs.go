@@ -2,6 +2,7 @@ package git
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/wirefreeze/wirefreeze/internal/plumbing/textfile"
 )
@@ -34,28 +36,37 @@ func newBlobReader(ctx context.Context, git runner) *blobReader {
 func (b *blobReader) read(object string, limit int64) ([]byte, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.process == nil && b.err == nil {
-		b.process, b.err = startBatch(b.newCommand())
+	if b.err != nil {
+		return nil, b.err
 	}
-	if b.err == nil {
-		data, err := b.process.read(object, limit)
-		if err == nil {
-			return data, nil
+	if b.process == nil {
+		process, err := startBatch(b.newCommand())
+		if err != nil {
+			b.err = &Error{message: fmt.Sprint("cannot run git: ", err)}
+			return nil, b.err
 		}
-		b.stop()
-		if errors.Is(err, textfile.ErrTooLarge) {
-			return nil, err // Skipping the content could take long, so the next read gets a new process.
-		}
-		b.err = err
+		b.process = process
 	}
-	return nil, fmt.Errorf("cannot read it from git: %w", b.err)
+	data, err := b.process.read(object, limit)
+	if err == nil {
+		return data, nil
+	}
+	complaint := b.stop()
+	if errors.Is(err, textfile.ErrTooLarge) {
+		return nil, err // Skipping the content could take long, so the next read gets a new process.
+	}
+	b.err = &Error{message: fmt.Sprintf("git cannot read the object %.8s: %s", object, cmp.Or(complaint, err.Error()))}
+	return nil, b.err
 }
 
-func (b *blobReader) stop() {
-	if b.process != nil {
-		b.process.stop()
-		b.process = nil
+// stop ends the process, if there is one, and returns what it has complained of.
+func (b *blobReader) stop() string {
+	if b.process == nil {
+		return ""
 	}
+	complaint := b.process.stop()
+	b.process = nil
+	return complaint
 }
 
 func (b *blobReader) close() {
@@ -67,9 +78,10 @@ func (b *blobReader) close() {
 
 // batchProcess is a running "git cat-file --batch".
 type batchProcess struct {
-	cmd *exec.Cmd
-	in  io.Writer
-	out *bufio.Reader
+	cmd    *exec.Cmd
+	in     io.Writer
+	out    *bufio.Reader
+	stderr *strings.Builder
 }
 
 func startBatch(cmd *exec.Cmd) (*batchProcess, error) {
@@ -81,10 +93,13 @@ func startBatch(cmd *exec.Cmd) (*batchProcess, error) {
 	if err != nil {
 		return nil, err
 	}
+	stderr := &strings.Builder{}
+	cmd.Stderr = stderr
+	cmd.WaitDelay = time.Second // A fetch that git has started may outlive it, and keep stderr open.
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	return &batchProcess{cmd: cmd, in: in, out: bufio.NewReaderSize(out, 64<<10)}, nil
+	return &batchProcess{cmd: cmd, in: in, out: bufio.NewReaderSize(out, 64<<10), stderr: stderr}, nil
 }
 
 func (p *batchProcess) read(object string, limit int64) ([]byte, error) {
@@ -96,6 +111,9 @@ func (p *batchProcess) read(object string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	header = strings.TrimSpace(header)
+	if header == object+" missing" {
+		return nil, errors.New("it is missing; a partial clone needs its remote to fetch it")
+	}
 	size, err := strconv.ParseInt(strings.TrimPrefix(header, object+" blob "), 10, 64)
 	if err != nil {
 		return nil, fmt.Errorf("git answered %q", header)
@@ -110,8 +128,10 @@ func (p *batchProcess) read(object string, limit int64) ([]byte, error) {
 	return data[:size], nil
 }
 
-// stop kills the process. It only reads, so how it ends does not matter.
-func (p *batchProcess) stop() {
+// stop kills the process, and returns its standard error. It only reads, so how
+// it ends does not matter.
+func (p *batchProcess) stop() string {
 	_ = p.cmd.Process.Kill()
 	_ = p.cmd.Wait()
+	return oneLine(p.stderr.String())
 }

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"strings"
 
@@ -9,26 +10,46 @@ import (
 )
 
 // Ignored returns the files and folders below dir that git ignores. Outside a
-// repository, or without git, there are none; nor are there in a folder that is
-// itself ignored, since the user named it.
-func Ignored(ctx context.Context, disk source.Disk, dir string) map[string]bool {
+// repository there are none, and git is not run. Nor are there any in a folder that
+// is itself ignored, since the user named it.
+//
+// Inside a repository it is an error if git cannot tell. Ignored files would become
+// inputs, and a stale copy among them can hide that a definition is gone.
+func Ignored(ctx context.Context, disk source.Disk, dir string) (map[string]bool, error) {
 	git := locate(ctx, disk.Path(dir))
 	if git.top == "" {
-		return nil
+		return nil, nil
 	}
-	listing, err := git.run(ctx, "-c", "core.fsmonitor=false",
-		"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	listing, err := git.run(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	if err != nil && git.isOutsideTrackedFolders(ctx) {
+		return nil, nil
+	}
 	if err != nil {
-		return nil
+		return nil, fmt.Errorf("%s is in a git repository, and git must say which files it ignores: %w", dir, err)
 	}
 	ignored := map[string]bool{}
 	for name := range strings.SplitSeq(listing, "\x00") {
 		if name == "./" {
-			return nil
+			return nil, nil
 		}
 		if name != "" {
 			ignored[path.Join(dir, name)] = true
 		}
 	}
-	return ignored
+	return ignored, nil
+}
+
+// isOutsideTrackedFolders reports the places in which a sound git refuses to list
+// files: below an ignored folder, and in the repository's own folder.
+func (r runner) isOutsideTrackedFolders(ctx context.Context) bool {
+	inWorkTree, err := r.run(ctx, "rev-parse", "--is-inside-work-tree")
+	if err != nil {
+		return false
+	}
+	if inWorkTree == "false" {
+		return true
+	}
+	// The top is never ignored, even where a pattern such as * fits it.
+	_, err = r.run(ctx, "check-ignore", "--quiet", "--no-index", ".")
+	return err == nil && resolved(r.dir) != r.top
 }

@@ -4,12 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/wirefreeze/wirefreeze/internal/plumbing/textfile"
 )
 
 // Resolve returns the commit that a name stands for.
 func (r *Repository) Resolve(ctx context.Context, ref string) (string, error) {
 	commit, err := r.commit(ctx, ref)
-	if !errors.Is(err, errNothing) {
+	if !isPlainNo(err) {
 		return commit, err
 	}
 	branch := r.remoteBranch(ctx, ref)
@@ -31,16 +35,31 @@ func (r *Repository) MergeBase(ctx context.Context, ref string) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	args := []string{"merge-base", commit, "HEAD"}
-	if merging, err := r.commit(ctx, "MERGE_HEAD"); err == nil {
-		args = append(args, merging)
+	merging, err := r.commitsBeingMerged(ctx)
+	if err != nil {
+		return "", err
 	}
-	base, err := r.run(ctx, args...)
+	args := []string{"merge-base", "--end-of-options", commit, "HEAD"}
+	base, err := r.run(ctx, append(args, merging...)...)
 	switch {
-	case errors.Is(err, errNothing) && r.shallow:
+	case isPlainNo(err) && r.shallow:
 		return "", fmt.Errorf("this shallow clone lacks the commit that it shares with %s; %s", ref, unshallowAdvice)
-	case errors.Is(err, errNothing):
+	case isPlainNo(err):
 		return "", fmt.Errorf("HEAD and %s have no commit in common", ref)
 	}
 	return base, err
+}
+
+// commitsBeingMerged reads MERGE_HEAD itself. Asked for it by name, git gives only
+// the first of several commits, and takes one that it cannot read for no merge.
+func (r *Repository) commitsBeingMerged(ctx context.Context) ([]string, error) {
+	name, err := r.run(ctx, "rev-parse", "--git-path", "MERGE_HEAD")
+	if err != nil {
+		return nil, err
+	}
+	text, err := textfile.Read(r.absolute(name), textfile.MiB)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return strings.Fields(text), err
 }

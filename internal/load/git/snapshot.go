@@ -2,8 +2,10 @@ package git
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/wirefreeze/wirefreeze/internal/load/source"
 )
@@ -29,8 +31,27 @@ func (r *Repository) Snapshot(ctx context.Context, commit string) (*source.Snaps
 			kind = fs.ModeSymlink
 		}
 		read := func(limit int64) ([]byte, error) { return r.blobs.read(object, limit) }
-		// Git gives each path once and clean, so Add has nothing to refuse.
-		_ = snapshot.Add(strings.ToValidUTF8(name, "\uFFFD"), kind, read)
+		if err := snapshot.Add(validName(name), kind, read); err != nil {
+			return nil, &Error{message: fmt.Sprintf("the commit %.8s is damaged: %q: %v", commit, name, err)}
+		}
 	}
 	return snapshot, nil
+}
+
+// validName spells out the bytes that are not UTF-8, so that names which differ
+// only in those stay apart.
+func validName(name string) string {
+	if utf8.ValidString(name) {
+		return name
+	}
+	var valid strings.Builder
+	for name != "" {
+		r, size := utf8.DecodeRuneInString(name)
+		valid.WriteRune(r)
+		if r == utf8.RuneError && size == 1 {
+			fmt.Fprintf(&valid, "%02X", name[0])
+		}
+		name = name[size:]
+	}
+	return valid.String()
 }

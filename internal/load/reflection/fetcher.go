@@ -91,7 +91,8 @@ func (f *fetcher) addExtensions(md protoreflect.MessageDescriptor) error {
 	return nil
 }
 
-// isBroken tells a call that failed from a server that has no answer.
+// isBroken tells a call that failed from a server that has no answer. Servers
+// say the latter with many codes, and an unseen extension is taken as unchanged.
 func isBroken(err error) bool {
 	code := status.Code(err)
 	return code == codes.Unavailable || code == codes.DeadlineExceeded || code == codes.Canceled

@@ -24,9 +24,11 @@ type module struct {
 	declared shape.Pos
 }
 
-// includesFile is true of every file if the module lists no includes.
-func (m *module) includesFile(name string) bool {
-	return len(m.includes) == 0 || slices.ContainsFunc(m.includes, func(dir string) bool { return contains(dir, name) })
+// mayInclude reports whether a file is among the module's inputs, or a folder may
+// hold some. A module that lists no includes has all its files as inputs.
+func (m *module) mayInclude(name string) bool {
+	overlaps := func(dir string) bool { return contains(dir, name) || contains(name, dir) }
+	return len(m.includes) == 0 || slices.ContainsFunc(m.includes, overlaps)
 }
 
 func isBufConfig(entry fs.DirEntry) bool {
@@ -50,7 +52,7 @@ type bufConfig struct {
 }
 
 func readBufConfig(files FileSystem, name string) (bufConfig, error) {
-	data, err := files.ReadFile(name, yamlfile.MaxSize)
+	data, err := ReadSettingsFile(files, name)
 	if err != nil {
 		return bufConfig{}, err
 	}
@@ -127,13 +129,17 @@ func joinAll(dir string, names []string) []string {
 }
 
 // ModuleExcludes returns the folders that the working folder's buf.yaml leaves
-// out, as import paths. A file that cannot be read leaves out none.
-func ModuleExcludes(files FileSystem) (dirs []string) {
-	modules, _ := bufModules(files, ".")
+// out, as import paths.
+func ModuleExcludes(files FileSystem) ([]string, error) {
+	modules, err := bufModules(files, ".")
+	if err != nil {
+		return nil, err
+	}
+	var dirs []string
 	for _, m := range modules {
 		for _, dir := range m.excludes {
 			dirs = append(dirs, strings.TrimPrefix(dir, m.dir+"/"))
 		}
 	}
-	return dirs
+	return dirs, nil
 }

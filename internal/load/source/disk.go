@@ -41,9 +41,13 @@ func (d Disk) ReadFile(name string, limit int64) ([]byte, error) {
 	return textfile.ReadBytes(d.Path(name), limit)
 }
 
-// Identity is the absolute path without links.
+// Identity is the absolute path without links. A path that cannot be followed is
+// left as it is, since reading it will report the error.
 func (d Disk) Identity(name string) string {
-	absolute, _ := filepath.Abs(d.Path(name))
+	absolute, err := filepath.Abs(d.Path(name))
+	if err != nil {
+		return d.Path(name)
+	}
 	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
 		return resolved
 	}
@@ -54,6 +58,7 @@ func (d Disk) Identity(name string) string {
 // folder, and whether there is one.
 func (d Disk) RepositoryRoot() (string, bool) {
 	for dir := d.Identity("."); ; dir = filepath.Dir(dir) {
+		// A folder that cannot be looked into hides the files below it too, so its error shows there.
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
 			return dir, true
 		}

@@ -36,7 +36,7 @@ func (s Selection) blame(entry string, err error) error {
 }
 
 // IgnoreLister returns the files and folders below dir that git ignores.
-type IgnoreLister func(dir string) map[string]bool
+type IgnoreLister func(dir string) (map[string]bool, error)
 
 // Find lists the files of a selection. With a nil listIgnored, none is ignored.
 func Find(ctx context.Context, files FileSystem, selection Selection, listIgnored IgnoreLister) (*Tree, error) {
@@ -47,7 +47,11 @@ func Find(ctx context.Context, files FileSystem, selection Selection, listIgnore
 	}
 	tree := newTree(files)
 	for _, dir := range selection.Include {
-		if info, err := files.Stat(clean(dir)); err != nil || !info.IsDir() {
+		info, err := files.Stat(clean(dir))
+		switch {
+		case err != nil && !IsAbsent(err):
+			return nil, err
+		case err != nil || !info.IsDir():
 			return nil, selection.blame(dir, fmt.Errorf("%s: no such folder, given as an import root", dir))
 		}
 		tree.include = append(tree.include, clean(dir))
@@ -58,9 +62,9 @@ func Find(ctx context.Context, files FileSystem, selection Selection, listIgnore
 
 	w := newWalker(ctx, tree, selection.Exclude, listIgnored)
 	for _, name := range selection.Paths {
-		info, err := statInput(files, clean(name))
+		info, err := selection.statInput(files, name)
 		if err != nil {
-			return nil, selection.blame(name, err)
+			return nil, err
 		}
 		if !info.IsDir() {
 			w.addGivenFile(clean(name))
@@ -81,13 +85,16 @@ func Find(ctx context.Context, files FileSystem, selection Selection, listIgnore
 	return tree, nil
 }
 
-func statInput(files FileSystem, name string) (fs.FileInfo, error) {
+func (s Selection) statInput(files FileSystem, given string) (fs.FileInfo, error) {
+	name := clean(given)
 	info, err := files.Stat(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, textfile.Missing(name)
+		return nil, s.blame(given, textfile.Missing(name))
+	case IsAbsent(err):
+		return nil, s.blame(given, err)
 	case err == nil && !info.IsDir() && !IsProto(name):
-		return nil, fmt.Errorf("%s: not a .proto file or a folder", name)
+		return nil, s.blame(given, fmt.Errorf("%s: not a .proto file or a folder", name))
 	}
 	return info, err
 }

@@ -2,6 +2,7 @@ package source
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"path"
@@ -75,29 +76,38 @@ func (s *Snapshot) Add(name string, mode fs.FileMode, read Content) error {
 
 var errGivenTwice = errors.New("the path is given twice")
 
+// errOutside is a kind of fs.ErrNotExist: what lies outside is no part of a snapshot.
+var errOutside = fmt.Errorf("%w", fs.ErrNotExist)
+
 // find follows links, and returns the node with its path from the top.
 func (s *Snapshot) find(op, name string) (*node, string, error) {
 	const maxLinks = 40
-	missing := &fs.PathError{Op: op, Path: name, Err: fs.ErrNotExist}
+	fail := func(err error) (*node, string, error) { return nil, "", &fs.PathError{Op: op, Path: name, Err: err} }
 	if path.IsAbs(name) {
-		return nil, "", missing
+		return fail(errOutside)
 	}
 	full := path.Join(".", s.Dir, name)
 	for range maxLinks {
+		if !contains(".", full) {
+			return fail(errOutside)
+		}
 		found, walked, rest := s.descend(full)
 		if found == nil {
-			return nil, "", missing
+			return fail(fs.ErrNotExist)
 		}
 		if !found.isLink() {
 			return found, full, nil
 		}
 		target, err := found.read(textfile.MiB)
-		if err != nil || path.IsAbs(string(target)) {
-			return nil, "", missing
+		if err != nil {
+			return fail(err)
+		}
+		if path.IsAbs(string(target)) {
+			return fail(errOutside)
 		}
 		full = path.Join(path.Dir(walked), string(target), rest)
 	}
-	return nil, "", missing
+	return fail(fs.ErrNotExist)
 }
 
 // descend follows a path from the top to its end, or to the first link on the
@@ -163,7 +173,8 @@ func (s *Snapshot) Top() string {
 	return path.Clean(strings.Repeat("../", len(folders)))
 }
 
-// Identity is the path from the top, without links.
+// Identity is the path from the top, without links. A path that cannot be followed
+// is left as it is, since reading it will report the error.
 func (s *Snapshot) Identity(name string) string {
 	_, resolved, err := s.find("stat", name)
 	if err != nil {

@@ -26,6 +26,10 @@ type Tree struct {
 	probed map[string]bool
 	// skipped are the folders that only Widen looks into.
 	skipped []string
+	// unsearched has the error of each place that holds no inputs and could not be read.
+	unsearched []error
+	// probeErr is the first failure to learn whether a path is a file.
+	probeErr error
 }
 
 func newTree(files FileSystem) *Tree {
@@ -130,10 +134,24 @@ func (t *Tree) exists(name string) bool {
 	found, asked := t.probed[name]
 	if !asked {
 		info, err := t.files.Stat(name)
+		if err != nil && !IsAbsent(err) && t.probeErr == nil {
+			t.probeErr = err
+		}
 		found = err == nil && !info.IsDir()
 		t.probed[name] = found
 	}
 	return found
+}
+
+// Err is not nil if Locate could not look at a path, and so may have missed a file
+// or have taken the wrong one.
+func (t *Tree) Err() error { return t.probeErr }
+
+// Unsearched says why some folders could not be searched for imports.
+func (t *Tree) Unsearched() []error { return t.unsearched }
+
+func (t *Tree) noteUnsearched(err error) {
+	t.unsearched = append(t.unsearched, err)
 }
 
 // Widen lets Locate find files in hidden and ignored folders and node_modules,
@@ -150,7 +168,10 @@ func (t *Tree) Widen(ctx context.Context) bool {
 
 // addImportable lists the .proto files below dir, and makes none an input.
 func (t *Tree) addImportable(ctx context.Context, dir, root string) {
-	entries, _ := t.files.ReadDir(dir) // What cannot be read holds no import.
+	entries, err := t.files.ReadDir(dir)
+	if err != nil {
+		t.noteUnsearched(err)
+	}
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
 		if entry.IsDir() && entry.Name() != ".git" && ctx.Err() == nil {

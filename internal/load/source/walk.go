@@ -64,6 +64,10 @@ type place struct {
 	ignored   map[string]bool
 }
 
+func (p place) mayHoldInputs() bool {
+	return p.treatment != asExcluded && (p.module == nil || p.module.mayInclude(p.path))
+}
+
 // visit ends link loops. One folder may still be walked for two modules, or
 // with two treatments.
 type visit struct {
@@ -87,7 +91,11 @@ func (w *walker) walkGivenFolder(name string) error {
 	w.tree.addRoot(name)
 	folder := place{path: name, identity: w.files.Identity(name), given: name, root: name}
 	if w.listIgnored != nil {
-		folder.ignored = w.listIgnored(name)
+		ignored, err := w.listIgnored(name)
+		if err != nil {
+			return err
+		}
+		folder.ignored = ignored
 	}
 	return w.walk(folder)
 }
@@ -128,10 +136,7 @@ func (w *walker) walk(folder place) error {
 	}
 	entries, err := w.files.ReadDir(folder.path)
 	if err != nil {
-		if folder.treatment != asInput {
-			return nil // At worst an import goes missing, which is reported if it matters.
-		}
-		return fmt.Errorf("%w; if it holds no sources, leave it out with --exclude", err)
+		return w.cannotRead(folder, err)
 	}
 	if folder.module == nil && folder.treatment == asInput && slices.ContainsFunc(entries, isBufConfig) {
 		return w.walkModules(folder)
@@ -141,6 +146,16 @@ func (w *walker) walk(folder place) error {
 			return err
 		}
 	}
+	return nil
+}
+
+// cannotRead ends the walk if the place may hold inputs. Otherwise it can at worst
+// hold an import, so the error is kept for when one turns out to be absent.
+func (w *walker) cannotRead(at place, err error) error {
+	if at.mayHoldInputs() {
+		return fmt.Errorf("%w; if it holds no sources, leave it out with --exclude", err)
+	}
+	w.tree.noteUnsearched(err)
 	return nil
 }
 
@@ -160,7 +175,8 @@ func (w *walker) walkModules(folder place) error {
 		if w.exclusions.matchUpward(m.dir, folder.path, folder.given) {
 			inside.treatment = asExcluded
 		}
-		if info, err := w.files.Stat(m.dir); err != nil || !info.IsDir() {
+		// Any other error comes again when the folder is walked.
+		if info, err := w.files.Stat(m.dir); IsAbsent(err) || err == nil && !info.IsDir() {
 			return shape.Errorf(m.declared, "the module %s is not a folder", m.dir)
 		}
 		w.tree.addRoot(m.dir)
@@ -179,21 +195,27 @@ func (w *walker) visitEntry(parent place, entry fs.DirEntry) error {
 		return nil
 	}
 	name := path.Join(parent.path, base)
-	if isLink {
-		info, err := w.files.Stat(name)
-		isDir = err == nil && info.IsDir() // A broken link to a .proto file fails when it is read.
+	isSkipped := base[0] == '.' || base == "node_modules" || parent.ignored[name]
+	child := parent
+	child.path = name
+	child.treatment = asExcluded
+	if !isSkipped {
+		child.treatment = w.treatmentOf(name, parent)
 	}
-	if base[0] == '.' || base == "node_modules" || parent.ignored[name] {
+	if isLink {
+		// A broken link leads to no folder. If it is named as a source, it fails when it is read.
+		info, err := w.files.Stat(name)
+		if err != nil && !IsAbsent(err) {
+			return w.cannotRead(child, err)
+		}
+		isDir = err == nil && info.IsDir()
+	}
+
+	switch {
+	case isSkipped:
 		if isDir && base != ".git" {
 			w.tree.skipped = append(w.tree.skipped, name)
 		}
-		return nil
-	}
-
-	child := parent
-	child.path = name
-	child.treatment = w.treatmentOf(name, parent)
-	switch {
 	case isDir && isLink:
 		child.identity = w.files.Identity(name)
 		w.links = append(w.links, child)
@@ -203,7 +225,7 @@ func (w *walker) visitEntry(parent place, entry fs.DirEntry) error {
 	case IsProto(base):
 		w.givenWithSources[parent.given] = true
 		w.foldersWithSources[parent.identity] = true
-		w.tree.add(name, parent.root, w.isInput(child))
+		return w.addFile(child)
 	}
 	return nil
 }
@@ -214,19 +236,21 @@ func (w *walker) treatmentOf(name string, parent place) treatment {
 		return asExcluded
 	case parent.module != nil && slices.Contains(parent.module.excludes, name):
 		return asExcluded
-	case parent.module == nil && parent.treatment == asInput && path.Base(name) == "vendor":
+	case parent.module == nil && parent.treatment == asInput && path.Base(name) == vendorFolder:
 		return asVendored
 	}
 	return parent.treatment
 }
 
-func (w *walker) isInput(file place) bool {
-	switch file.treatment {
-	case asInput:
-		return file.module == nil || file.module.includesFile(file.path)
-	case asVendored:
-		return isAboutVendors(w.files, file.path)
-	default:
-		return false
+func (w *walker) addFile(file place) error {
+	isInput := file.mayHoldInputs()
+	if file.treatment == asVendored {
+		aboutVendors, err := isAboutVendors(w.files, file.path)
+		if err != nil {
+			return w.cannotRead(file, err)
+		}
+		isInput = aboutVendors
 	}
+	w.tree.add(file.path, file.root, isInput)
+	return nil
 }

@@ -92,15 +92,19 @@ func Read(files source.FileSystem, dir string) (Config, error) {
 
 // readFile returns the content of the settings file, and whether there is one.
 func readFile(files source.FileSystem, name string) (data []byte, exists bool, err error) {
-	data, err = files.ReadFile(name, yamlfile.MaxSize)
+	data, err = source.ReadSettingsFile(files, name)
 	if !errors.Is(err, fs.ErrNotExist) {
 		return data, true, err
 	}
 	misnamed := path.Join(path.Dir(name), "wirefreeze.yml")
-	if _, err := files.Stat(misnamed); err == nil {
+	_, err = files.Stat(misnamed)
+	switch {
+	case err == nil:
 		return nil, false, shape.Errorf(shape.Pos{File: misnamed}, "rename this file to %s", FileName)
+	case source.IsAbsent(err):
+		return nil, false, nil
 	}
-	return nil, false, nil
+	return nil, false, err
 }
 
 // ReadSettings is a load.SettingsReader.

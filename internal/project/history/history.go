@@ -5,6 +5,11 @@ package history
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
+	"syscall"
+
+	"github.com/wirefreeze/wirefreeze/internal/load/source"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/load"
@@ -20,7 +25,7 @@ type Past struct {
 	Reuses []Reuse
 	// Commits counts the commits that were tried.
 	Commits int
-	// Skipped counts those of them whose sources did not load.
+	// Skipped counts those of them whose sources are at fault, for example by a syntax error.
 	Skipped int
 }
 
@@ -52,8 +57,8 @@ func Learn(
 		if ctx.Err() != nil {
 			return Past{}, ctx.Err()
 		}
-		if _, gitFailed := errors.AsType[git.Error](err); gitFailed {
-			return Past{}, err
+		if isUnreadable(err) {
+			return Past{}, unreadableCommit(commit, err)
 		}
 		if err != nil {
 			past.Skipped++
@@ -67,6 +72,26 @@ func Learn(
 		return Past{}, err
 	}
 	return past, nil
+}
+
+// isUnreadable tells files that could not be had from files that are at fault.
+// Skipping such a commit would lose retired numbers that another machine finds.
+func isUnreadable(err error) bool {
+	_, gitFailed := errors.AsType[*git.Error](err)
+	systemErr, systemFailed := errors.AsType[syscall.Errno](err)
+	return gitFailed || systemFailed && !source.IsAbsent(systemErr)
+}
+
+// unreadableCommit gives the cause as text. Shown as a position, it would come with
+// a line from the work tree and not from the commit.
+func unreadableCommit(commit string, cause error) error {
+	if failure, ok := errors.AsType[*git.Error](cause); ok {
+		cause = failure // It repeats for each file that was to be read after it.
+	}
+	const mostLines = 10
+	lines := strings.Split(cause.Error(), "\n")
+	message := fmt.Sprintf("cannot read the commit %.8s: %s", commit, lines[0])
+	return &shape.Error{Message: message, Notes: lines[1:min(mostLines, len(lines))]}
 }
 
 // step moves the memory on to the next contract, and notes the numbers that it reuses.
