@@ -30,7 +30,7 @@ func (l *Loader) workTree(ctx context.Context) origin {
 		files = source.Observed{Disk: l.Disk, Observe: l.Observe}
 	}
 	listIgnored := func(dir string) (map[string]bool, error) { return git.Ignored(ctx, l.Disk, dir) }
-	return origin{files: files, onDisk: true, listIgnored: listIgnored}
+	return origin{files: git.NewWorkTree(ctx, l.Disk, files), onDisk: true, listIgnored: listIgnored}
 }
 
 // paths loads inputs that are files or folders. Only sources can come several at a time.

@@ -105,7 +105,8 @@ func withoutAbsent(files source.FileSystem, names []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return isAbsent(files, name) })
 }
 
-// isAbsent is false for a path that cannot be looked at, so that using it reports why.
+// isAbsent is false for a path that cannot be looked at, such as one in a missing
+// submodule. Using it then reports why, and today's files do not stand in for it.
 func isAbsent(files source.FileSystem, name string) bool {
 	_, err := files.Stat(name)
 	return source.IsAbsent(err)

@@ -86,7 +86,7 @@ func (p *Project) baseFolders(commit *source.Snapshot) ([]string, error) {
 		}
 		entries, _ := commit.ReadDir(dir)
 		for _, entry := range entries {
-			if entry.IsDir() {
+			if entry.IsDir() && !commit.IsSubmodule(path.Join(dir, entry.Name())) {
 				if err := walk(path.Join(dir, entry.Name())); err != nil {
 					return err
 				}

@@ -26,6 +26,13 @@ var (
 	commitHash = regexp.MustCompile(`^[0-9a-f]{7,}$`)
 )
 
+func shellWord(word string) string {
+	if plainName.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
 // fetchCommand returns the command that fetches a missing revision. It names the
 // branch where it can, since a shallow clone follows only its own.
 func (r *Repository) fetchCommand(ctx context.Context, ref string) string {

@@ -11,9 +11,10 @@ import (
 type Repository struct {
 	runner
 	// prefix is that folder's path from the top.
-	prefix  string
-	shallow bool
-	blobs   *blobReader
+	prefix     string
+	shallow    bool
+	objects    *store
+	submodules *submodules
 }
 
 // Open finds the repository around a folder. The caller must Close it.
@@ -24,8 +25,17 @@ func Open(ctx context.Context, dir string) (*Repository, error) {
 		return nil, err
 	}
 	shallow, prefix, _ := strings.Cut(out, "\n")
-	return &Repository{runner: git, prefix: prefix, shallow: shallow == "true", blobs: newBlobReader(ctx, git)}, nil
+	return &Repository{
+		runner:     git,
+		prefix:     prefix,
+		shallow:    shallow == "true",
+		objects:    newStore(ctx, git),
+		submodules: newSubmodules(git, prefix),
+	}, nil
 }
 
-// Close ends the process that reads files.
-func (r *Repository) Close() { r.blobs.close() }
+// Close ends the processes that read files.
+func (r *Repository) Close() {
+	r.objects.blobs.close()
+	r.submodules.close()
+}

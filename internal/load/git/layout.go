@@ -90,6 +90,15 @@ func gitDirAt(name string) string {
 	return dir
 }
 
+// linkedCheckoutOf returns the top of the linked worktree that a git folder is for, or "".
+func linkedCheckoutOf(gitDir string) string {
+	dotGit := readPointer(filepath.Join(gitDir, "gitdir"), "")
+	if dotGit == "" {
+		return ""
+	}
+	return filepath.Dir(dotGit)
+}
+
 // readPointer returns the path that a file has after a prefix, or "" if there is
 // no such file. A relative path starts from the file's folder.
 func readPointer(file, prefix string) string {

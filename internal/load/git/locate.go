@@ -84,8 +84,5 @@ func checkoutOf(gitDir, cwd string) string {
 			return top
 		}
 	}
-	if dotGit := readPointer(filepath.Join(gitDir, "gitdir"), ""); dotGit != "" {
-		return filepath.Dir(dotGit) // It is a linked worktree.
-	}
-	return ""
+	return linkedCheckoutOf(gitDir)
 }

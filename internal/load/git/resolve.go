@@ -24,7 +24,7 @@ func (r *Repository) Resolve(ctx context.Context, ref string) (string, error) {
 	return "", fmt.Errorf("git has no revision %s here; if it is on the remote, fetch it with: %s", ref, fetch)
 }
 
-func (r *Repository) commit(ctx context.Context, ref string) (string, error) {
+func (r runner) commit(ctx context.Context, ref string) (string, error) {
 	return r.run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"path"
 	"strings"
 	"unicode/utf8"
 
@@ -12,26 +13,60 @@ import (
 
 // Snapshot returns the files of a commit, seen from the repository's folder.
 // They are read when they are asked for, until the repository is closed.
-// Submodules are left out.
+//
+// Each submodule is there at the commit that is recorded for it. If that is not at
+// hand, looking into its folder fails with source.ErrMissingSubmodule.
 func (r *Repository) Snapshot(ctx context.Context, commit string) (*source.Snapshot, error) {
-	listing, err := r.run(ctx, "ls-tree", "-r", "-z", "--full-tree", commit)
+	snapshot, err := r.objects.snapshot(ctx, commit, "", r.submodules)
+	if err != nil {
+		return nil, err
+	}
+	snapshot.Dir = r.prefix
+	return snapshot, nil
+}
+
+// The modes that git gives to entries that are no files.
+const (
+	linkMode      = "120000"
+	submoduleMode = "160000"
+)
+
+// store is a git that can read a certain set of objects.
+type store struct {
+	runner
+	blobs *blobReader
+}
+
+func newStore(ctx context.Context, git runner) *store {
+	return &store{runner: git, blobs: newBlobReader(ctx, git)}
+}
+
+// snapshot lists a commit whose files belong at a path from the top of the outermost repository.
+func (s *store) snapshot(ctx context.Context, commit, at string, inner *submodules) (*source.Snapshot, error) {
+	listing, err := s.run(ctx, "ls-tree", "-r", "-z", "--full-tree", commit)
 	if err != nil {
 		return nil, err
 	}
 	snapshot := source.NewSnapshot()
-	snapshot.Dir = r.prefix
 	for entry := range strings.SplitSeq(listing, "\x00") {
-		about, name, _ := strings.Cut(entry, "\t")
-		mode, object, isBlob := strings.Cut(about, " blob ")
-		if !isBlob {
+		if entry == "" {
 			continue
 		}
-		var kind fs.FileMode
-		if mode == "120000" {
-			kind = fs.ModeSymlink
+		// An entry is MODE TYPE OBJECT, a tab, and the path.
+		about, name, _ := strings.Cut(entry, "\t")
+		mode, typeAndObject, _ := strings.Cut(about, " ")
+		_, object, _ := strings.Cut(typeAndObject, " ")
+		read := func(limit int64) ([]byte, error) { return s.blobs.read(object, limit) }
+		switch mode {
+		case submoduleMode:
+			open := func() (*source.Snapshot, error) { return inner.open(ctx, path.Join(at, name), object) }
+			err = snapshot.AddSubmodule(validName(name), open)
+		case linkMode:
+			err = snapshot.Add(validName(name), fs.ModeSymlink, read)
+		default:
+			err = snapshot.Add(validName(name), 0, read)
 		}
-		read := func(limit int64) ([]byte, error) { return r.blobs.read(object, limit) }
-		if err := snapshot.Add(validName(name), kind, read); err != nil {
+		if err != nil {
 			return nil, &Error{message: fmt.Sprintf("the commit %.8s is damaged: %q: %v", commit, name, err)}
 		}
 	}

@@ -49,6 +49,8 @@ func Find(ctx context.Context, files FileSystem, selection Selection, listIgnore
 	for _, dir := range selection.Include {
 		info, err := files.Stat(clean(dir))
 		switch {
+		case errors.Is(err, ErrMissingSubmodule):
+			tree.noteUnsearched(err)
 		case err != nil && !IsAbsent(err):
 			return nil, err
 		case err != nil || !info.IsDir():

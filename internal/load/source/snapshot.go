@@ -30,6 +30,8 @@ type node struct {
 	mode     fs.FileMode
 	read     Content
 	children map[string]*node
+	// submodule, if set, has the folder's children.
+	submodule func() (*Snapshot, error)
 }
 
 func (n *node) Name() string       { return n.name }
@@ -40,6 +42,18 @@ func (n *node) IsDir() bool        { return n.mode.IsDir() }
 func (n *node) Sys() any           { return nil }
 
 func (n *node) isLink() bool { return n.mode&fs.ModeSymlink != 0 }
+
+// entries returns the children of a folder, which may have to be opened first.
+func (n *node) entries() (map[string]*node, error) {
+	if n.submodule == nil {
+		return n.children, nil
+	}
+	inner, err := n.submodule()
+	if err != nil {
+		return nil, err
+	}
+	return inner.root.children, nil
+}
 
 func newFolder(name string) *node {
 	return &node{name: name, mode: fs.ModeDir, children: map[string]*node{}}
@@ -52,6 +66,10 @@ func NewSnapshot() *Snapshot {
 
 // Add adds a file, or with fs.ModeSymlink a link whose content is its target.
 func (s *Snapshot) Add(name string, mode fs.FileMode, read Content) error {
+	return s.add(name, &node{mode: mode, read: read})
+}
+
+func (s *Snapshot) add(name string, added *node) error {
 	if !fs.ValidPath(name) || name == "." {
 		return errors.New(`a path must be relative, with slashes and without ".."`)
 	}
@@ -63,14 +81,15 @@ func (s *Snapshot) Add(name string, mode fs.FileMode, read Content) error {
 			folder.children[part] = newFolder(part)
 		}
 		folder = folder.children[part]
-		if !folder.IsDir() {
+		if folder.children == nil {
 			return errGivenTwice
 		}
 	}
 	if folder.children[base] != nil {
 		return errGivenTwice
 	}
-	folder.children[base] = &node{name: base, mode: mode, read: read}
+	added.name = base
+	folder.children[base] = added
 	return nil
 }
 
@@ -82,7 +101,7 @@ var errOutside = fmt.Errorf("%w", fs.ErrNotExist)
 // find follows links, and returns the node with its path from the top.
 func (s *Snapshot) find(op, name string) (*node, string, error) {
 	const maxLinks = 40
-	fail := func(err error) (*node, string, error) { return nil, "", &fs.PathError{Op: op, Path: name, Err: err} }
+	fail := func(err error) (*node, string, error) { return nil, "", pathError(op, name, err) }
 	if path.IsAbs(name) {
 		return fail(errOutside)
 	}
@@ -91,9 +110,9 @@ func (s *Snapshot) find(op, name string) (*node, string, error) {
 		if !contains(".", full) {
 			return fail(errOutside)
 		}
-		found, walked, rest := s.descend(full)
-		if found == nil {
-			return fail(fs.ErrNotExist)
+		found, rest, err := s.descend(full)
+		if err != nil {
+			return fail(err)
 		}
 		if !found.isLink() {
 			return found, full, nil
@@ -105,26 +124,40 @@ func (s *Snapshot) find(op, name string) (*node, string, error) {
 		if path.IsAbs(string(target)) {
 			return fail(errOutside)
 		}
-		full = path.Join(path.Dir(walked), string(target), rest)
+		link := path.Clean(strings.TrimSuffix(full, rest))
+		full = path.Join(path.Dir(link), string(target), rest)
 	}
 	return fail(fs.ErrNotExist)
 }
 
-// descend follows a path from the top to its end, or to the first link on the
-// way. It returns that node or nil, its path, and the rest of the path.
-func (s *Snapshot) descend(full string) (found *node, walked, rest string) {
-	found = s.root
-	if full == "." {
-		return found, full, ""
+func pathError(op, name string, err error) error {
+	if errors.Is(err, ErrMissingSubmodule) {
+		return err // It names the path that matters.
 	}
-	parts := strings.Split(full, "/")
-	for i, part := range parts {
-		found = found.children[part]
-		if found == nil || found.isLink() {
-			return found, path.Join(parts[:i+1]...), path.Join(parts[i+1:]...)
+	return &fs.PathError{Op: op, Path: name, Err: err}
+}
+
+// descend follows a path from the top to its end, or to the first link on the
+// way. It returns that node, and the rest of the path.
+func (s *Snapshot) descend(full string) (found *node, rest string, err error) {
+	if full == "." {
+		return s.root, "", nil
+	}
+	found = s.root
+	rest = full
+	for rest != "" && !found.isLink() {
+		children, err := found.entries()
+		if err != nil {
+			return nil, "", err
+		}
+		var part string
+		part, rest, _ = strings.Cut(rest, "/")
+		found = children[part]
+		if found == nil {
+			return nil, "", fs.ErrNotExist
 		}
 	}
-	return found, full, ""
+	return found, rest, nil
 }
 
 // Stat follows links.
@@ -142,9 +175,13 @@ func (s *Snapshot) ReadDir(name string) ([]fs.DirEntry, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries := make([]fs.DirEntry, 0, len(n.children))
-	for _, child := range slices.Sorted(maps.Keys(n.children)) {
-		entries = append(entries, fs.FileInfoToDirEntry(n.children[child]))
+	children, err := n.entries()
+	if err != nil {
+		return nil, pathError("open", name, err)
+	}
+	entries := make([]fs.DirEntry, 0, len(children))
+	for _, child := range slices.Sorted(maps.Keys(children)) {
+		entries = append(entries, fs.FileInfoToDirEntry(children[child]))
 	}
 	return entries, nil
 }

@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"path"
 	"slices"
@@ -134,7 +135,10 @@ func (t *Tree) exists(name string) bool {
 	found, asked := t.probed[name]
 	if !asked {
 		info, err := t.files.Stat(name)
-		if err != nil && !IsAbsent(err) && t.probeErr == nil {
+		switch {
+		case errors.Is(err, ErrMissingSubmodule):
+			t.noteUnsearched(err)
+		case err != nil && !IsAbsent(err) && t.probeErr == nil:
 			t.probeErr = err
 		}
 		found = err == nil && !info.IsDir()
@@ -151,7 +155,9 @@ func (t *Tree) Err() error { return t.probeErr }
 func (t *Tree) Unsearched() []error { return t.unsearched }
 
 func (t *Tree) noteUnsearched(err error) {
-	t.unsearched = append(t.unsearched, err)
+	if !slices.ContainsFunc(t.unsearched, func(noted error) bool { return errors.Is(noted, err) }) {
+		t.unsearched = append(t.unsearched, err)
+	}
 }
 
 // Widen lets Locate find files in hidden and ignored folders and node_modules,
@@ -174,7 +180,7 @@ func (t *Tree) addImportable(ctx context.Context, dir, root string) {
 	}
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
-		if entry.IsDir() && entry.Name() != ".git" && ctx.Err() == nil {
+		if entry.IsDir() && !isDotGit(entry) && ctx.Err() == nil {
 			t.addImportable(ctx, name, root)
 		} else if IsProto(name) {
 			t.add(name, root, false)

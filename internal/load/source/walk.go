@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -68,6 +69,18 @@ func (p place) mayHoldInputs() bool {
 	return p.treatment != asExcluded && (p.module == nil || p.module.mayInclude(p.path))
 }
 
+// canDoWithout reports whether the error is a missing submodule that, although it
+// is among the inputs, is not expected to hold any.
+func (p place) canDoWithout(err error) bool {
+	missing, ok := errors.AsType[*MissingSubmoduleError](err)
+	if !ok {
+		return false
+	}
+	isNamed := p.path == p.root // By the user, or as a buf module.
+	isDependency := p.treatment == asVendored && path.Base(p.path) != vendorFolder
+	return isDependency || missing.Optional && !isNamed
+}
+
 // visit ends link loops. One folder may still be walked for two modules, or
 // with two treatments.
 type visit struct {
@@ -89,16 +102,21 @@ func (w *walker) addGivenFile(name string) {
 
 func (w *walker) walkGivenFolder(name string) error {
 	w.tree.addRoot(name)
-	folder := place{path: name, identity: w.files.Identity(name), given: name, root: name}
-	if w.listIgnored != nil {
-		ignored, err := w.listIgnored(name)
-		if err != nil {
-			return err
-		}
-		folder.ignored = ignored
+	ignored, err := w.ignoredIn(name)
+	if err != nil {
+		return err
 	}
-	return w.walk(folder)
+	return w.walk(place{path: name, identity: w.files.Identity(name), given: name, root: name, ignored: ignored})
 }
+
+func (w *walker) ignoredIn(dir string) (map[string]bool, error) {
+	if w.listIgnored == nil {
+		return nil, nil
+	}
+	return w.listIgnored(dir)
+}
+
+func isDotGit(entry fs.DirEntry) bool { return entry.Name() == ".git" }
 
 // followLinks comes last, so that a folder is known by its own path where it has one.
 func (w *walker) followLinks() error {
@@ -138,6 +156,13 @@ func (w *walker) walk(folder place) error {
 	if err != nil {
 		return w.cannotRead(folder, err)
 	}
+	if folder.treatment == asInput && folder.path != folder.given && slices.ContainsFunc(entries, isDotGit) {
+		// Git's list does not reach into a submodule, or any other repository.
+		folder.ignored, err = w.ignoredIn(folder.path)
+		if err != nil {
+			return w.cannotRead(folder, err)
+		}
+	}
 	if folder.module == nil && folder.treatment == asInput && slices.ContainsFunc(entries, isBufConfig) {
 		return w.walkModules(folder)
 	}
@@ -152,7 +177,7 @@ func (w *walker) walk(folder place) error {
 // cannotRead ends the walk if the place may hold inputs. Otherwise it can at worst
 // hold an import, so the error is kept for when one turns out to be absent.
 func (w *walker) cannotRead(at place, err error) error {
-	if at.mayHoldInputs() {
+	if at.mayHoldInputs() && !at.canDoWithout(err) {
 		return fmt.Errorf("%w; if it holds no sources, leave it out with --exclude", err)
 	}
 	w.tree.noteUnsearched(err)
@@ -213,7 +238,7 @@ func (w *walker) visitEntry(parent place, entry fs.DirEntry) error {
 
 	switch {
 	case isSkipped:
-		if isDir && base != ".git" {
+		if isDir && !isDotGit(entry) {
 			w.tree.skipped = append(w.tree.skipped, name)
 		}
 	case isDir && isLink:

@@ -36,7 +36,7 @@ type Reuse struct {
 	*compat.Finding
 }
 
-// Learn replays the commits that changed a .proto file, and then the current shape.
+// Learn replays the commits that changed a .proto file or a submodule, and then the current shape.
 func Learn(
 	ctx context.Context, loader load.Loader, paths []string, current *shape.Contract, progress func(done, total int),
 ) (Past, error) {
@@ -79,7 +79,7 @@ func Learn(
 func isUnreadable(err error) bool {
 	_, gitFailed := errors.AsType[*git.Error](err)
 	systemErr, systemFailed := errors.AsType[syscall.Errno](err)
-	return gitFailed || systemFailed && !source.IsAbsent(systemErr)
+	return gitFailed || errors.Is(err, source.ErrMissingSubmodule) || systemFailed && !source.IsAbsent(systemErr)
 }
 
 // unreadableCommit gives the cause as text. Shown as a position, it would come with
