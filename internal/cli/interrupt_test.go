@@ -15,13 +15,6 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/testkit/servicekit"
 )
 
-func save(t *testing.T, dir, name, text string) {
-	t.Helper()
-	if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
-		t.Fatal(err)
-	}
-}
-
 func frozenTextIn(t *testing.T, dir string) string {
 	t.Helper()
 	folder, err := lockfile.Open(t.Context(), filepath.Join(dir, "frozen"))
