@@ -33,6 +33,9 @@ func (f *flags) freezeLine(inputs []string) []string {
 	if len(f.terms.Encodings) > 0 {
 		words = append(words, "--encoding", f.terms.Encodings.String())
 	}
+	if f.terms.FailOn != 0 {
+		words = append(words, "--fail-on", f.terms.FailOn.String())
+	}
 	if f.frozen != "" {
 		words = append(words, "--frozen", f.frozen)
 	}

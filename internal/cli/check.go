@@ -66,17 +66,22 @@ func (a *app) check(ctx context.Context, f *flags, inputs []string) error {
 
 // checkEnding returns the advice and the summary of a check.
 func (f *flags) checkEnding(result *project.Result, inputs []string) report.Text {
-	isOpen := func(r gate.Ruling) bool { return !r.Accepted }
 	command := f.freezeLine(inputs)
+	isTolerated := func(r gate.Ruling) bool { return r.Harmful() && !r.Accepted && !r.Fails() }
+	hasTolerated := slices.ContainsFunc(result.Rulings, isTolerated)
 	switch {
 	case len(result.Rulings) == 0:
 		return report.Text{Summary: f.matchSummary(result, inputs)}
-	case !slices.ContainsFunc(result.Rulings, isOpen):
-		counts := report.CountsText(result.Report.GetCounts())
-		return report.Text{Summary: "Passed: " + counts + " since " + f.base + ", accepted."}
 	case len(result.ToAccept) > 0:
 		return report.Text{Advice: acceptAdvice(command, result.ToAccept)}
-	case result.Base != nil:
+	case result.UpToDate && result.Outcome() == gate.Passed:
+		// The frozen files hold every change, and only the base lacks them.
+		summary := "Passed: " + report.CountsText(result.Report.GetCounts()) + " since " + f.base
+		if hasTolerated {
+			return report.Text{Summary: summary + ", allowed by the policy or accepted."}
+		}
+		return report.Text{Summary: summary + ", accepted."}
+	case result.Base != nil && !hasTolerated:
 		const intro = "Nothing that was merged is broken. Bring the frozen files up to date with:"
 		return report.Text{Advice: commandAdvice(intro, command)}
 	}

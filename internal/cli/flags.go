@@ -70,7 +70,7 @@ func complete(cmd *cobra.Command, flag string, values ...string) {
 // forSources is forInputs with a choice of packages.
 func (f *flags) forSources(cmd *cobra.Command) {
 	f.forInputs(cmd)
-	cmd.Flags().Var(patternFlag(&f.packages), "package", "consider only matching packages, as in 'shop.*' (repeatable)")
+	cmd.Flags().Var(patternFlag(&f.packages), "package", "consider only matching packages and what they reach, as in 'shop.*' (repeatable)")
 }
 
 func (f *flags) forInputs(cmd *cobra.Command) {
@@ -95,11 +95,17 @@ func (f *flags) forEncodings(cmd *cobra.Command) {
 }
 
 func (f *flags) forGate(cmd *cobra.Command, byDefault gate.Threshold) {
-	cmd.Flags().Var(parsedFlag{"LEVEL", func(level string) (err error) {
+	setLevel := func(level string) (err error) {
 		f.terms.FailOn, err = gate.ParseThreshold(level)
 		return err
-	}}, "fail-on", fmt.Sprintf("the mildest change that fails: any, risky or breaking (default %s)", byDefault))
-	complete(cmd, "fail-on", "any", "risky", "breaking")
+	}
+	usage := fmt.Sprintf("the mildest change that fails: any, risky, breaking or never (default %s)", byDefault)
+	cmd.Flags().Var(parsedFlag{"LEVEL", setLevel}, "fail-on", usage)
+	var levels []string
+	for _, level := range gate.Thresholds() {
+		levels = append(levels, level.String())
+	}
+	complete(cmd, "fail-on", levels...)
 }
 
 func (f *flags) forFrozen(cmd *cobra.Command) {

@@ -16,16 +16,16 @@ import (
 func (a *app) freezeCommand() *cobra.Command {
 	var f flags
 	var request project.FreezeRequest
-	var from int64
 	cmd := &cobra.Command{
 		Use:   "freeze [INPUT...]",
 		Short: "Write the frozen contract",
 		Long: `Write the frozen contract. Safe changes are recorded as they are. Each risky or
-breaking one needs --accept with its ID, and a --reason; without that nothing is
-written. The sources are found as for "wirefreeze check".
+breaking one needs --accept with its ID, and a --reason, unless fail-on lets it
+pass; without that nothing is written. The sources are found as for
+"wirefreeze check".
 
-With --server and --contract, the service records them as a new revision, and each
-risky or breaking change needs an approval there.`,
+With --server and --contract, the service records them as a new revision, and an
+approval there takes the place of --accept.`,
 		Example: `  wirefreeze freeze
   wirefreeze freeze --accept 7f3a9c21 --reason "No client has sent it since 4.2"
   wirefreeze freeze --base main    # after a merge conflict, or to redo a branch
@@ -36,7 +36,7 @@ risky or breaking change needs an approval there.`,
 				return err
 			}
 			if remotely {
-				return a.freezeRemotely(cmd.Context(), &f, from, inputs)
+				return a.freezeRemotely(cmd.Context(), &f, inputs)
 			}
 			request.Inputs = inputs
 			request.BaseRef = f.base
@@ -45,11 +45,12 @@ risky or breaking change needs an approval there.`,
 	}
 	f.forSources(cmd)
 	f.forReport(cmd)
+	f.forGate(cmd, gate.FailOnRisky)
 	f.forFrozen(cmd)
 	f.forBase(cmd, "freeze afresh from the contract at the merge base with this git `REF`")
 	cmd.Flags().BoolVar(&request.History, "history", false, "learn retired numbers from the git history of the sources")
 	f.remote.forLine(cmd)
-	cmd.Flags().Int64Var(&from, "from", 0, "start a new line on the service from this `REVISION` (default: the head of main)")
+	cmd.Flags().Int64Var(&f.remote.from, "from", 0, "start a new line on the service from this `REVISION` (default: the head of main)")
 	cmd.Flags().StringSliceVar(&request.Accept, "accept", nil, "let the finding with this `ID` through, or all of them with \"all\" (repeatable)")
 	cmd.Flags().StringVar(&request.Reason, "reason", "", "`TEXT` that says why; it is kept in the frozen file")
 	complete(cmd, "accept", project.AcceptAll)
@@ -86,7 +87,7 @@ func (f *flags) refusalEnding(request project.FreezeRequest, result *project.Fre
 	if len(unaccepted) == 1 {
 		summary = "Nothing was written: 1 change is not accepted."
 	}
-	return report.Text{Advice: acceptAdvice(command, unaccepted), Summary: summary}
+	return report.Text{Advice: acceptAdvice(command, result.ToAccept), Summary: summary}
 }
 
 func freezeSummary(result *project.FreezeResult, scope shape.Scope, folder string) string {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -24,26 +25,7 @@ func (a *app) policyCommand() *cobra.Command {
   wirefreeze policy --contract shop --from-config`,
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			service, err := f.remote.dialContract()
-			if err != nil {
-				return err
-			}
-			reply, err := client.Call(cmd.Context(), service, service.GetPolicy, &api.GetPolicyRequest{Contract: f.remote.contract})
-			if err != nil {
-				return err
-			}
-			policy, err := convert.ReadPolicy(reply.GetPolicy())
-			if fromFile {
-				policy, err = configuredPolicy()
-			}
-			if err == nil && (fromFile || f.terms.String() != "") {
-				policy.Terms = f.terms.Or(policy.Terms)
-				_, err = client.Call(cmd.Context(), service, service.SetPolicy, &api.SetPolicyRequest{Contract: f.remote.contract, Policy: convert.Policy(policy)})
-			}
-			if err == nil {
-				a.say("%s: %s", f.remote.contract, policy)
-			}
-			return err
+			return a.policy(cmd.Context(), &f, fromFile)
 		},
 	}
 	f.remote.forContract(cmd)
@@ -51,6 +33,38 @@ func (a *app) policyCommand() *cobra.Command {
 	f.forGate(cmd, gate.FailOnRisky)
 	cmd.Flags().BoolVar(&fromFile, "from-config", false, "replace the policy with that of wirefreeze.yaml, overrides included")
 	return cmd
+}
+
+func (a *app) policy(ctx context.Context, f *flags, fromFile bool) error {
+	service, err := f.remote.dialContract()
+	if err != nil {
+		return err
+	}
+	contract := f.remote.contract
+	stored, err := client.Call(ctx, service, service.GetPolicy, &api.GetPolicyRequest{Contract: contract})
+	if err != nil {
+		return err
+	}
+	policy, err := convert.ReadPolicy(stored.GetPolicy())
+	if fromFile {
+		policy, err = configuredPolicy()
+	}
+	if err != nil {
+		return err
+	}
+	if fromFile || !f.terms.IsZero() {
+		policy.Terms = f.terms.Or(policy.Terms)
+		request := &api.SetPolicyRequest{Contract: contract, Policy: convert.Policy(policy)}
+		reply, err := client.Call(ctx, service, service.SetPolicy, request)
+		if err != nil {
+			return err
+		}
+		for _, warning := range reply.GetWarnings() {
+			a.say("Note: %s", warning)
+		}
+	}
+	a.say("%s: %s", contract, policy)
+	return nil
 }
 
 func configuredPolicy() (gate.Policy, error) {

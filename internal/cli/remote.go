@@ -18,6 +18,7 @@ import (
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/load"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
+	"github.com/wirefreeze/wirefreeze/internal/project"
 	"github.com/wirefreeze/wirefreeze/internal/report"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 	"github.com/wirefreeze/wirefreeze/server"
@@ -27,6 +28,8 @@ import (
 type remote struct {
 	server, contract, line string
 	timeout                time.Duration
+	// from is the revision at which a freeze starts a new line.
+	from int64
 }
 
 func (r *remote) forServer(cmd *cobra.Command) {
@@ -91,9 +94,12 @@ func (r *remote) words() []string {
 	return words
 }
 
+// loadFunc is one of the ways in which a project loads inputs.
+type loadFunc func(*project.Project, context.Context, ...string) (*shape.Contract, error)
+
 // upload returns the inputs as the service gets them: the shape and its
 // positions, and nothing else of the sources.
-func (a *app) upload(ctx context.Context, f *flags, from int64, inputs []string) (*client.Client, string, error) {
+func (a *app) upload(ctx context.Context, f *flags, loadInputs loadFunc, inputs []string) (*client.Client, string, error) {
 	service, err := f.remote.dialContract()
 	if err != nil {
 		return nil, "", err
@@ -102,12 +108,12 @@ func (a *app) upload(ctx context.Context, f *flags, from int64, inputs []string)
 	if err != nil {
 		return nil, "", err
 	}
-	current, err := p.Load(ctx, inputs...)
+	current, err := loadInputs(p, ctx, inputs...)
 	if err != nil {
 		return nil, "", err
 	}
 	if current.Partial {
-		head, err := f.remote.head(ctx, service, from)
+		head, err := f.remote.head(ctx, service)
 		if err != nil {
 			return nil, "", err
 		}
@@ -118,8 +124,8 @@ func (a *app) upload(ctx context.Context, f *flags, from int64, inputs []string)
 
 // head returns the contract that an upload will be judged against, which for a
 // new line is where it starts from.
-func (r *remote) head(ctx context.Context, service *client.Client, from int64) (*shape.Contract, error) {
-	for _, request := range []*api.GetRevisionRequest{{Contract: r.contract, Line: r.line}, {Contract: r.contract, Number: from}} {
+func (r *remote) head(ctx context.Context, service *client.Client) (*shape.Contract, error) {
+	for _, request := range []*api.GetRevisionRequest{{Contract: r.contract, Line: r.line}, {Contract: r.contract, Number: r.from}} {
 		if reply, err := client.Call(ctx, service, service.GetRevision, request); err == nil {
 			return lockfile.Parse(fmt.Sprint("revision ", reply.GetRevision().GetNumber()), reply.GetFrozenText())
 		} else if connect.CodeOf(err) != connect.CodeNotFound {
@@ -130,7 +136,7 @@ func (r *remote) head(ctx context.Context, service *client.Client, from int64) (
 }
 
 func (a *app) checkRemotely(ctx context.Context, f *flags, inputs []string) error {
-	service, text, err := a.upload(ctx, f, 0, inputs)
+	service, text, err := a.upload(ctx, f, (*project.Project).LoadToCheck, inputs)
 	if err != nil {
 		return err
 	}
@@ -143,13 +149,14 @@ func (a *app) checkRemotely(ctx context.Context, f *flags, inputs []string) erro
 	return a.concludeRemotely(f, reply.GetReport(), reply.GetReportUrl(), reply.GetSummary())
 }
 
-func (a *app) freezeRemotely(ctx context.Context, f *flags, from int64, inputs []string) error {
-	service, text, err := a.upload(ctx, f, from, inputs)
+func (a *app) freezeRemotely(ctx context.Context, f *flags, inputs []string) error {
+	// Freezing the frozen folder is how a local contract moves to a service.
+	service, text, err := a.upload(ctx, f, (*project.Project).Load, inputs)
 	if err != nil {
 		return err
 	}
 	reply, err := client.Call(ctx, service, service.Freeze, &api.FreezeRequest{
-		Contract: f.remote.contract, Line: f.remote.line, FrozenText: text, Origin: client.Origin(os.Getenv), FromRevision: from,
+		Contract: f.remote.contract, Line: f.remote.line, FrozenText: text, Origin: client.Origin(os.Getenv), FromRevision: f.remote.from,
 	})
 	if refusal := freezeRefusal(err); refusal != nil {
 		kept, err := client.Call(ctx, service, service.GetCheck, &api.GetCheckRequest{Id: refusal.GetCheckId()})

@@ -2,8 +2,8 @@ package gate
 
 import (
 	"context"
+	"slices"
 
-	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
@@ -13,22 +13,55 @@ type Base struct {
 	Name string
 	// Contract is empty if nothing was frozen then.
 	Contract *shape.Contract
+	// Policies are those that the contract was held to then. They hold beside the
+	// branch's own, so that a branch cannot loosen its own gate.
+	Policies []Policy
 }
 
-// acceptedOnBranch indexes the acceptances that the branch has added.
+// acceptedByPolicy is the reason on record for a finding that fail-on let through.
+const acceptedByPolicy = "accepted by the policy"
+
+// acceptedOnBranch indexes the acceptances that people have added on the branch.
+// What a policy accepted there does not count: it may have been a looser one.
 func (c Check) acceptedOnBranch() acceptanceIndex {
-	return newAcceptanceIndex(acceptedSince(c.Base.Contract.Accepted, c.Frozen.Accepted))
+	added := acceptedSince(c.Base.Contract.Accepted, c.Frozen.Accepted)
+	return newAcceptanceIndex(slices.DeleteFunc(added, func(a shape.Acceptance) bool { return a.Reason == acceptedByPolicy }))
+}
+
+// noteStricterBase says so if the base holds any package to more than the branch does.
+func (d *Decision) noteStricterBase(check Check) {
+	for _, policy := range check.Base.Policies {
+		if check.isStricter(policy) {
+			const format = "The policy at %s is stricter than this branch's, so it holds too until the branch is merged: %s."
+			d.note(format, check.Base.Name, check.withDefaults(policy))
+		}
+	}
+}
+
+func (c Check) isStricter(policy Policy) bool {
+	if c.withDefaults(policy).String() == c.withDefaults(c.Policy).String() {
+		return false
+	}
+	for _, contract := range c.Contracts() {
+		for pkg := range contract.Packages() {
+			if c.termsUnder(policy, pkg).demandsMoreThan(c.termsUnder(c.Policy, pkg)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // addHiddenChanges adds each harmful change since the base that the branch's
 // frozen files already hold. It fails unless the branch has accepted it, and is
 // there for the reviewer to see either way.
 func (d *Decision) addHiddenChanges(ctx context.Context, ruler *Ruler, check Check) error {
-	comparison, err := Compare(ctx, check.Base.Contract, check.Current, compat.Options{Scope: check.Scope})
+	selected := selectIn(check.Base.Contract, check.Current, check.Scope)
+	_, findings, err := selected.compare(ctx, check.Base.Contract, check.Current)
 	if err != nil {
 		return err
 	}
-	sinceBase := ruler.RuleAll(comparison.Findings).Where(Ruling.Harmful)
+	sinceBase := ruler.RuleAll(findings).Where(Ruling.Harmful)
 	sinceBase.accept(check.acceptedOnBranch().Reason)
 	d.ToAccept = sinceBase.Where(Ruling.NeedsAcceptance)
 
@@ -39,7 +72,7 @@ func (d *Decision) addHiddenChanges(ctx context.Context, ruler *Ruler, check Che
 			d.Rulings = append(d.Rulings, r)
 		}
 	}
-	dropped, err := droppedMemory(ctx, check.Base.Contract, check.Frozen, check.Scope)
+	dropped, err := droppedMemory(ctx, check.Base.Contract, check.Frozen, selected)
 	if err != nil {
 		return err
 	}

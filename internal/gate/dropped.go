@@ -11,14 +11,14 @@ import (
 
 // droppedMemory returns a finding for each retired number, name or rpc of base
 // that frozen, a later contract, neither remembers nor uses.
-func droppedMemory(ctx context.Context, base, frozen *shape.Contract, scope shape.Scope) ([]*compat.Finding, error) {
-	comparison, err := compat.Compare(ctx, base, frozen, compat.Options{Scope: scope})
+func droppedMemory(ctx context.Context, base, frozen *shape.Contract, selected selection) ([]*compat.Finding, error) {
+	comparison, err := compat.Compare(ctx, base, frozen, compat.Options{Scope: selected.named})
 	if err != nil {
 		return nil, err
 	}
 	var findings []*compat.Finding
 	for name, rpc := range base.RetiredRPCs {
-		if frozen.RPCs[name] == nil && frozen.RetiredRPCs[name] == nil {
+		if frozen.RPCs[name] == nil && frozen.RetiredRPCs[name] == nil && selected.named.Has(rpc.Package()) {
 			f := droppedFinding(name, compat.SpellRPC(rpc), compat.Hurts(compat.Latent, compat.Risky, compat.Risky))
 			f.Package, f.Pos = rpc.Package(), rpc.Pos
 			findings = append(findings, f)
@@ -30,18 +30,20 @@ func droppedMemory(ctx context.Context, base, frozen *shape.Contract, scope shap
 			impact := unclaimed(fieldClaims, field.Number, field.Spellings(), field.Except)
 			f := droppedFinding(field.FullName(owner), compat.SpellField(&field.Field), impact)
 			f.Package, f.Pos = field.Home(memory.Package), field.Pos
-			findings = append(findings, f)
+			if selected.hasMember(f.Package, owner, field.IsExtension()) {
+				findings = append(findings, f)
+			}
 		}
 		for _, value := range memory.Values {
 			impact := unclaimed(valueClaims, value.Number, value.Spellings(), value.Except)
 			f := droppedFinding(owner.Append(value.Name), compat.SpellValue(&value.Value), impact)
 			f.Package, f.Pos = memory.Package, value.Pos
-			findings = append(findings, f)
+			if selected.hasMember(f.Package, owner, false) {
+				findings = append(findings, f)
+			}
 		}
 	}
-	findings = slices.DeleteFunc(findings, func(f *compat.Finding) bool {
-		return f.Impact == compat.Impact{} || !scope.Has(f.Package)
-	})
+	findings = slices.DeleteFunc(findings, func(f *compat.Finding) bool { return f.Impact == compat.Impact{} })
 	return compat.NewResult(base, frozen, findings...).Findings, nil
 }
 

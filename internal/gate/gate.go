@@ -3,7 +3,6 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -32,7 +31,11 @@ type Check struct {
 	Policy          Policy
 	// Forced replaces what the policy says, for every package, as far as it is set.
 	Forced Terms
-	Scope  shape.Scope
+	// Scope narrows the check to some packages, and to all that they reach.
+	Scope shape.Scope
+	// Related are further contracts under the same policy. They only show which
+	// packages exist for its overrides to match.
+	Related []*shape.Contract
 	// Base is where a branch started. A freeze starts afresh from there, and any
 	// other check also finds what the branch's frozen files hide.
 	Base *Base
@@ -46,26 +49,23 @@ type Check struct {
 // Decision is the gate's answer.
 type Decision struct {
 	Rulings Rulings
-	// ToAccept are the findings that a freeze of the same check would need accepted.
+	// ToAccept are the findings that a freeze of the same check needs accepted,
+	// whether or not Check.Accept has accepted them.
 	ToAccept Rulings
 	// Notes are what a reader should know about how the check was made.
 	Notes []string
 	// First is set if there was nothing to compare with.
 	First bool
+	// UpToDate is set if a freeze would have nothing to record.
+	UpToDate bool
 
+	start      *shape.Contract
+	selection  selection
 	comparison *compat.Result
 }
 
 // Outcome says whether the check has passed.
 func (d *Decision) Outcome() Outcome { return d.Rulings.Outcome() }
-
-// UpToDate reports whether a freeze would have nothing to record.
-func (d *Decision) UpToDate() bool {
-	return !d.First && len(d.Rulings) == 0 && len(d.comparison.Unrecorded) == 0
-}
-
-// Next returns the contract to freeze, if the outcome allows a freeze.
-func (d *Decision) Next() *shape.Contract { return d.comparison.Next(d.Rulings.acceptances()) }
 
 // Refusal says why a check cannot be decided as it was asked for.
 type Refusal string
@@ -74,37 +74,77 @@ func (r Refusal) Error() string { return string(r) }
 
 // Decide decides a check. It fails only with a Refusal or the error of ctx.
 func Decide(ctx context.Context, check Check) (*Decision, error) {
-	if err := RequirePackages(check.Scope, check.contracts()...); err != nil {
+	if err := RequirePackages(check.Scope, check.Contracts()...); err != nil {
 		return nil, err
 	}
-	start := check.Start()
-	comparison, err := Compare(ctx, start, check.Current, compat.Options{Scope: check.Scope})
+	warnings, err := check.Policy.Verify(slices.Concat(check.Contracts(), check.Related)...)
 	if err != nil {
 		return nil, err
 	}
+	d := &Decision{Notes: warnings}
 	ruler := check.ruler()
-	d := &Decision{Rulings: ruler.RuleAll(comparison.Findings), First: start.Empty(), comparison: comparison}
-	for _, family := range comparison.Unrecorded {
-		d.note("The frozen contract does not record %s facts yet, so they were not checked; a freeze records them.", family)
+	if err := d.addChanges(ctx, ruler, check); err != nil {
+		return nil, err
 	}
 	if err := d.addConflicts(ctx, ruler, check.Siblings); err != nil {
 		return nil, err
 	}
-	if check.Base != nil && check.Purpose == Freezing {
-		d.Rulings.accept(check.acceptedOnBranch().Reason)
+	if check.Base != nil {
+		d.noteStricterBase(check)
+	}
+	if check.Purpose == Freezing {
+		d.acceptToFreeze(check)
+		return d, nil
 	}
 	d.ToAccept = d.Rulings.Where(Ruling.NeedsAcceptance)
-	d.Rulings.accept(check.Accept)
-	if check.Base != nil && check.Purpose != Freezing {
+	if check.Base != nil {
 		if err := d.addHiddenChanges(ctx, ruler, check); err != nil {
 			return nil, err
 		}
 	}
-	if d.First && check.Purpose == Freezing && d.Outcome() == Passed {
+	d.Rulings.accept(check.Accept)
+	return d, nil
+}
+
+// addChanges compares the current contract with the one that the check starts from.
+func (d *Decision) addChanges(ctx context.Context, ruler *Ruler, check Check) error {
+	d.start = check.Start()
+	before := d.start
+	if check.Learned != nil {
+		before = before.WithMemoryOf(check.Learned)
+	}
+	d.selection = selectIn(before, check.Current, check.Scope)
+	comparison, findings, err := d.selection.compare(ctx, before, check.Current)
+	if err != nil {
+		return err
+	}
+	d.comparison = comparison
+	d.Rulings = ruler.RuleAll(findings)
+	d.First = before.Empty()
+	d.UpToDate = !d.First && len(findings) == 0 && len(comparison.Unrecorded) == 0
+	if check.Purpose != Freezing {
+		for _, family := range comparison.Unrecorded {
+			d.note("The old contract does not record %s facts, so they were not checked. A freeze records them.", family)
+		}
+	}
+	return nil
+}
+
+// acceptToFreeze lets through what was accepted, and what a check would pass.
+func (d *Decision) acceptToFreeze(check Check) {
+	if check.Base != nil {
+		d.Rulings.accept(check.acceptedOnBranch().Reason)
+	}
+	d.ToAccept = d.Rulings.Where(Ruling.NeedsAcceptance)
+	d.Rulings.accept(check.Accept)
+	if d.Outcome() != Passed {
+		return
+	}
+	d.Rulings.accept(func(*compat.Finding) (string, bool) { return acceptedByPolicy, true })
+	if d.First {
 		// Listing every definition as added would tell nobody anything.
 		d.Rulings = d.Rulings.Where(Ruling.Harmful)
 	}
-	return d, nil
 }
 
 func (d *Decision) note(format string, args ...any) {
@@ -113,55 +153,20 @@ func (d *Decision) note(format string, args ...any) {
 
 // Start returns the contract that the current one is compared with.
 func (c Check) Start() *shape.Contract {
-	start := c.Frozen
 	if c.Base != nil && (c.Purpose == Freezing || c.Frozen.Empty()) {
-		start = c.Base.Contract
+		return c.Base.Contract
 	}
-	if c.Learned != nil {
-		start = start.WithMemoryOf(c.Learned)
-	}
-	return start
+	return c.Frozen
 }
 
-func (c Check) contracts() []*shape.Contract {
+// Contracts returns every contract that the check judges or judges against.
+func (c Check) Contracts() []*shape.Contract {
 	contracts := []*shape.Contract{c.Frozen, c.Current}
 	if c.Base != nil {
 		contracts = append(contracts, c.Base.Contract)
 	}
+	for _, sibling := range c.Siblings {
+		contracts = append(contracts, sibling.Contract)
+	}
 	return contracts
-}
-
-func (c Check) ruler() *Ruler {
-	policy := c.Policy.forcing(c.Forced)
-	switch c.Purpose {
-	case Verifying:
-		policy.FailOn = cmp.Or(policy.FailOn, FailOnAny)
-	case Freezing:
-		policy = policy.forcing(Terms{FailOn: FailOnRisky})
-	case Comparing:
-	}
-	return NewRuler(policy)
-}
-
-// RequirePackages refuses a scope with a pattern that selects nothing in any of
-// the contracts, since that would pass unchecked.
-func RequirePackages(scope shape.Scope, contracts ...*shape.Contract) error {
-	if unmatched := Unmatched(shape.Patterns(scope), contracts...); len(unmatched) > 0 {
-		return Refusal(fmt.Sprintf("--package %q matches no package", unmatched[0]))
-	}
-	return nil
-}
-
-// Unmatched returns the patterns that match no package in any of the contracts.
-func Unmatched(patterns shape.Patterns, contracts ...*shape.Contract) shape.Patterns {
-	unmatched := slices.Clone(patterns)
-	for _, c := range contracts {
-		if len(unmatched) == 0 {
-			break
-		}
-		for pkg := range c.Packages() {
-			unmatched = slices.DeleteFunc(unmatched, func(p shape.Pattern) bool { return p.Match(pkg) })
-		}
-	}
-	return unmatched
 }

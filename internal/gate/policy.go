@@ -18,12 +18,15 @@ const (
 	FailOnAny Threshold = iota + 1
 	FailOnRisky
 	FailOnBreaking
+	FailOnNever
 )
 
 // Thresholds returns every threshold, from the strictest.
-func Thresholds() []Threshold { return []Threshold{FailOnAny, FailOnRisky, FailOnBreaking} }
+func Thresholds() []Threshold {
+	return []Threshold{FailOnAny, FailOnRisky, FailOnBreaking, FailOnNever}
+}
 
-func (t Threshold) String() string { return [...]string{"", "any", "risky", "breaking"}[t] }
+func (t Threshold) String() string { return [...]string{"", "any", "risky", "breaking", "never"}[t] }
 
 // ParseThreshold reads the value of fail-on.
 func ParseThreshold(text string) (Threshold, error) {
@@ -32,7 +35,7 @@ func ParseThreshold(text string) (Threshold, error) {
 			return t, nil
 		}
 	}
-	return 0, fmt.Errorf("unknown level %q: choose any, risky or breaking", text)
+	return 0, fmt.Errorf("unknown level %q: choose any, risky, breaking or never", text)
 }
 
 func (t Threshold) fails(v compat.Verdict) bool {
@@ -41,8 +44,10 @@ func (t Threshold) fails(v compat.Verdict) bool {
 		return true
 	case FailOnRisky:
 		return v >= compat.Risky
-	default:
+	case FailOnBreaking:
 		return v == compat.Breaking
+	default:
+		return false
 	}
 }
 
@@ -73,6 +78,27 @@ func (t Terms) Or(fallback Terms) Terms {
 	}
 	t.FailOn = cmp.Or(t.FailOn, fallback.FailOn)
 	return t
+}
+
+// strictest returns the terms that demand all that either does. Both must be complete.
+func strictest(a, b Terms) Terms {
+	if !b.demandsMoreThan(a) {
+		return a
+	}
+	encodings := slices.Concat(a.Encodings, b.Encodings)
+	slices.Sort(encodings)
+	return Terms{Encodings: slices.Compact(encodings), FailOn: min(a.FailOn, b.FailOn)}
+}
+
+// demandsMoreThan reports whether t fails anything that other lets pass. Both
+// must be complete.
+func (t Terms) demandsMoreThan(other Terms) bool {
+	isUnchecked := func(e compat.Encoding) bool {
+		// What hurts a lenient JSON reader hurts a strict one too.
+		isImplied := e == compat.JSON && slices.Contains(other.Encodings, compat.StrictJSON)
+		return !isImplied && !slices.Contains(other.Encodings, e)
+	}
+	return t.FailOn < other.FailOn || slices.ContainsFunc(t.Encodings, isUnchecked)
 }
 
 // Override gives some packages terms of their own.
@@ -110,8 +136,5 @@ func (p Policy) For(pkg shape.Name) Terms {
 	return terms
 }
 
-// forcing returns the policy in which what terms sets holds for every package.
-func (p Policy) forcing(terms Terms) Policy {
-	p.Overrides = append(slices.Clip(p.Overrides), Override{shape.Patterns{"*"}, terms})
-	return p
-}
+// StrictestPolicy returns the policy that lets no change pass unnoticed.
+func StrictestPolicy() Policy { return Policy{Terms: Terms{compat.AllEncodings(), FailOnAny}} }

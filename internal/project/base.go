@@ -2,22 +2,40 @@ package project
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"path"
-	"strings"
 
 	"github.com/wirefreeze/wirefreeze/internal/gate"
 	"github.com/wirefreeze/wirefreeze/internal/load"
 	"github.com/wirefreeze/wirefreeze/internal/load/git"
-	"github.com/wirefreeze/wirefreeze/internal/load/source"
-	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/project/config"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
-// base returns the project as it was at the merge base with ref, or nil if ref is empty.
-func (p *Project) base(ctx context.Context, ref string) (*gate.Base, error) {
+// base is the project as it was where a branch started. A nil base is none.
+type base struct {
+	gate.Base
+	// isHead is set if no commit has been made since.
+	isHead bool
+	// faults say which of the settings of that time could not be read.
+	faults []string
+}
+
+func (b *base) forGate() *gate.Base {
+	if b == nil {
+		return nil
+	}
+	return &b.Base
+}
+
+func (b *base) notes() []string {
+	if b == nil {
+		return nil
+	}
+	return b.faults
+}
+
+// base reads the project at the merge base with ref, or returns nil if ref is empty.
+func (p *Project) base(ctx context.Context, ref string, current *shape.Contract) (*base, error) {
 	if ref == "" {
 		return nil, nil
 	}
@@ -30,70 +48,57 @@ func (p *Project) base(ctx context.Context, ref string) (*gate.Base, error) {
 	if err != nil {
 		return nil, err
 	}
+	head, err := repository.Resolve(ctx, "HEAD")
+	if err != nil {
+		return nil, err
+	}
 	files, err := repository.Snapshot(ctx, commit)
 	if err != nil {
 		return nil, err
 	}
-	dirs, err := p.baseFolders(files)
-	switch {
-	case err != nil:
+	then := baseCommit{files: files, label: commit[:8] + ":"}
+	contract, folders, err := p.contractAt(ctx, then, current)
+	if err != nil {
 		return nil, fmt.Errorf("at the merge base with %s: %w", ref, err)
-	case len(dirs) == 0:
-		return &gate.Base{Name: ref, Contract: shape.NewContract()}, nil
-	case len(dirs) > 1:
-		return nil, fmt.Errorf("at the merge base with %s there is no frozen contract in %s, and those in %s are gone since: move one project at a time",
-			ref, p.frozenFolder(), strings.Join(dirs, " and "))
 	}
-	contract, err := load.ReadFrozenFolder(ctx, files, commit[:8]+":", dirs[0])
-	return &gate.Base{Name: ref, Contract: contract}, err
+
+	b := &base{Base: gate.Base{Name: ref, Contract: contract}, isHead: commit == head}
+	for _, folder := range folders {
+		_, settings, err := then.projectOf(folder)
+		if err != nil {
+			// An error would keep out the very branch that mends the file.
+			settings.Policy = gate.StrictestPolicy()
+			const format = "The settings at %s cannot be read, so the strictest policy stands in for theirs: %v"
+			b.faults = append(b.faults, fmt.Sprintf(format, ref, err))
+		}
+		b.Policies = append(b.Policies, settings.Policy)
+	}
+	return b, nil
 }
 
-// baseFolders returns the folders that may have held this project's contract,
-// so that moving the contract or the project hides nothing.
-func (p *Project) baseFolders(commit *source.Snapshot) ([]string, error) {
-	dir, err := p.disk.Relative(p.frozenFolder())
+// contractAt returns the project's frozen contract in a commit, and the folders
+// that hold it. It is empty if there was none, as when a branch adopts wirefreeze.
+func (p *Project) contractAt(
+	ctx context.Context, then baseCommit, current *shape.Contract,
+) (*shape.Contract, []string, error) {
+	today, err := p.disk.Relative(p.frozenFolder())
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if names, err := load.FrozenFiles(commit, dir); err != nil || len(names) > 0 {
-		return []string{dir}, err
+	folders := []string{today}
+	// Settings that cannot be read name no folder. The caller reports them.
+	if settings, err := config.Read(then.files, "."); err == nil && p.options.Frozen == "" {
+		folders = []string{settings.Frozen, today}
 	}
-	then, err := config.Read(commit, ".")
-	if err == nil && then.Exists && p.config.Frozen != then.Frozen {
-		if names, err := load.FrozenFiles(commit, then.Frozen); err != nil || len(names) > 0 {
-			return []string{then.Frozen}, err
-		}
-	}
-	var gone []string
-	var walk func(dir string) error
-	walk = func(dir string) error {
-		names, err := load.FrozenFiles(commit, dir)
+	for _, folder := range folders {
+		names, err := load.FrozenFiles(then.files, folder)
 		if err != nil {
-			return err
+			return nil, nil, err
 		}
 		if len(names) > 0 {
-			now, err := load.FrozenFiles(p.disk, dir)
-			if err != nil {
-				return err
-			}
-			data, err := commit.ReadFile(names[0], lockfile.MaxFileSize)
-			if _, gitFailed := errors.AsType[*git.Error](err); gitFailed {
-				return err
-			}
-			if len(now) == 0 && lockfile.IsFrozenText(data) {
-				gone = append(gone, dir)
-			}
+			contract, err := then.contractIn(ctx, folder)
+			return contract, []string{folder}, err
 		}
-		entries, _ := commit.ReadDir(dir)
-		for _, entry := range entries {
-			if entry.IsDir() && !commit.IsSubmodule(path.Join(dir, entry.Name())) {
-				if err := walk(path.Join(dir, entry.Name())); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
 	}
-	err = walk(commit.Top())
-	return gone, err
+	return p.movedContract(ctx, then, current)
 }

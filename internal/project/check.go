@@ -36,14 +36,19 @@ func (p *Project) Check(ctx context.Context, inputs []string, baseRef string) (*
 	if err != nil {
 		return nil, err
 	}
-	base, err := p.base(ctx, baseRef)
+	base, err := p.base(ctx, baseRef, current)
 	if err != nil {
 		return nil, err
 	}
 	if !folder.Exists() && (base == nil || base.Contract.Empty()) {
 		return nil, p.noContract()
 	}
-	result, err := p.decide(ctx, gate.Check{Purpose: gate.Verifying, Frozen: folder.Contract, Current: current, Base: base})
+	notes := base.notes()
+	if base != nil && base.isHead {
+		notes = append(notes, baseRef+" holds HEAD itself, so only uncommitted changes were compared with it.")
+	}
+	check := gate.Check{Purpose: gate.Verifying, Frozen: folder.Contract, Current: current, Base: base.forGate()}
+	result, err := p.decide(ctx, check, notes...)
 	if err != nil {
 		return nil, err
 	}
@@ -69,18 +74,40 @@ func (p *Project) Diff(ctx context.Context, oldInput, newInput string) (*Result,
 }
 
 // decide puts a check to the gate, under the project's policy and options.
-func (p *Project) decide(ctx context.Context, check gate.Check) (*Result, error) {
+func (p *Project) decide(ctx context.Context, check gate.Check, notes ...string) (*Result, error) {
 	check.Current = load.CompleteFrom(check.Current, check.Start())
 	check.Policy = p.config.Policy
 	check.Forced = p.options.Terms
 	check.Scope = p.options.Scope
+	check.Related = p.relatedContracts(ctx, check)
 	decision, err := gate.Decide(ctx, check)
 	if err != nil {
 		return nil, err
 	}
+	decision.Notes = append(notes, decision.Notes...)
 	message, err := report.OfDecision(ctx, decision, p.options.Witnesses)
 	if err != nil {
 		return nil, err
 	}
 	return &Result{Decision: decision, Report: message, Current: check.Current, Base: check.Base}, nil
+}
+
+// relatedContracts returns the project's frozen contract and its sources, as far
+// as they are needed to show that an override matches some package. The inputs of
+// a diff or of a narrowed check may be only a part of the project.
+func (p *Project) relatedContracts(ctx context.Context, check gate.Check) []*shape.Contract {
+	unmatched := gate.Unmatched(check.Policy.Patterns(), check.Contracts()...)
+	sources := func(ctx context.Context) (*shape.Contract, error) { return p.Load(ctx) }
+	var related []*shape.Contract
+	for _, read := range []func(context.Context) (*shape.Contract, error){p.Frozen, sources} {
+		if len(unmatched) == 0 {
+			break
+		}
+		// What cannot be read shows no package, and the gate then reports the override.
+		if c, err := read(ctx); err == nil {
+			related = append(related, c)
+			unmatched = gate.Unmatched(unmatched, c)
+		}
+	}
+	return related
 }

@@ -50,11 +50,11 @@ func (p *Project) Freeze(ctx context.Context, request FreezeRequest) (*FreezeRes
 	if err != nil {
 		return nil, err
 	}
-	base, err := p.base(ctx, request.BaseRef)
+	base, err := p.base(ctx, request.BaseRef, current)
 	if err != nil {
 		return nil, err
 	}
-	check := gate.Check{Purpose: gate.Freezing, Current: current, Base: base, Accept: request.acceptor()}
+	check := gate.Check{Purpose: gate.Freezing, Current: current, Base: base.forGate(), Accept: request.acceptor()}
 	result := &FreezeResult{}
 	if request.History {
 		result.Past, err = p.readHistory(ctx, request.Inputs, current)
@@ -69,12 +69,12 @@ func (p *Project) Freeze(ctx context.Context, request FreezeRequest) (*FreezeRes
 		return nil, err
 	}
 	defer unlock()
-	folder, err := p.openToFreeze(ctx, base)
+	folder, err := p.openToFreeze(ctx, check.Base)
 	if err != nil {
 		return nil, err
 	}
 	check.Frozen = folder.Contract
-	result.Result, err = p.decide(ctx, check)
+	result.Result, err = p.decide(ctx, check, base.notes()...)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func (p *Project) Freeze(ctx context.Context, request FreezeRequest) (*FreezeRes
 		return nil, err
 	}
 	result.Created = result.First && !folder.Exists()
-	result.FilesChanged, err = folder.Save(result.Next(), p.options.Scope)
+	result.FilesChanged, err = folder.Save(result.Next())
 	return result, err
 }
 

@@ -62,12 +62,20 @@ func (s *Service) GetPolicy(ctx context.Context, request *api.GetPolicyRequest) 
 // SetPolicy replaces a contract's whole policy.
 func (s *Service) SetPolicy(ctx context.Context, request *api.SetPolicyRequest) (*api.SetPolicyResponse, error) {
 	name := request.GetContract()
-	if err := authorize(ctx, api.Role_ROLE_ADMIN, name); err != nil {
+	if _, err := s.authorizedContract(ctx, api.Role_ROLE_ADMIN, name); err != nil {
 		return nil, err
 	}
 	policy, err := convert.ReadPolicy(request.GetPolicy())
 	if err != nil {
 		return nil, invalid("policy: %v", err)
+	}
+	heads, err := s.headShapes(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	warnings, err := policy.Verify(heads...)
+	if err != nil {
+		return nil, err
 	}
 	message := convert.Policy(policy)
 	err = s.store.Write(ctx, func(tx store.Tx) error {
@@ -76,5 +84,5 @@ func (s *Service) SetPolicy(ctx context.Context, request *api.SetPolicyRequest) 
 		}
 		return audit(ctx, tx, api.Action_ACTION_SET_POLICY, name, "set the policy to %s", policy)
 	})
-	return &api.SetPolicyResponse{Policy: message}, err
+	return &api.SetPolicyResponse{Policy: message, Warnings: warnings}, err
 }

@@ -70,12 +70,6 @@ func (f *freeze) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if base == nil {
-		// Retired numbers that come with a first freeze can only make later checks stricter.
-		f.response.Report = &api.Report{Outcome: api.Outcome_OUTCOME_PASSED, Counts: &api.Counts{}}
-		return f.append(ctx, f.current, 0)
-	}
-
 	open, err := f.tx.OpenApprovals(ctx, name, f.line)
 	if err != nil {
 		return err
@@ -96,14 +90,15 @@ func (f *freeze) run(ctx context.Context) error {
 	if f.refused != nil {
 		return j.keep(ctx, f.tx, f.refused, f.response.GetReport(), open)
 	}
-	if j.UpToDate() {
+	if j.UpToDate {
 		f.response.Revision = base
 		if isNewLine {
 			return f.startLine(ctx, base.GetNumber())
 		}
 		return nil
 	}
-	if err := f.append(ctx, j.Next(), base.GetNumber()); err != nil {
+	next, _ := j.Next() // A revision holds every package, changed or not.
+	if err := f.append(ctx, next, base.GetNumber()); err != nil {
 		return err
 	}
 	return f.useApprovals(ctx, j.Rulings, open)

@@ -34,14 +34,18 @@ func decide(ctx context.Context, contract *api.Contract, check gate.Check) (*jud
 }
 
 // judgeOnLine completes a check with a line's head and the other lines, decides
-// it, and finds the live applications that the change would hurt.
+// it, and finds the live applications that the change would hurt. head is nil
+// for the first freeze of a contract.
 func (s *Service) judgeOnLine(
 	ctx context.Context, contract *api.Contract, line string, head *api.Revision, check gate.Check,
 ) (*judgement, error) {
-	var err error
-	check.Frozen, err = s.shapeOf(ctx, head.GetDigest())
-	if err != nil {
-		return nil, err
+	check.Frozen = shape.NewContract()
+	if head != nil {
+		frozen, err := s.shapeOf(ctx, head.GetDigest())
+		if err != nil {
+			return nil, err
+		}
+		check.Frozen = frozen
 	}
 	heads, err := s.heads(ctx, contract.GetName())
 	if err != nil {
@@ -89,6 +93,16 @@ func (s *Service) heads(ctx context.Context, contract string) ([]lineHead, error
 		heads = append(heads, lineHead{line, c})
 	}
 	return heads, nil
+}
+
+// headShapes returns the shapes at the heads of a contract's lines.
+func (s *Service) headShapes(ctx context.Context, contract string) ([]*shape.Contract, error) {
+	heads, err := s.heads(ctx, contract)
+	var shapes []*shape.Contract
+	for _, head := range heads {
+		shapes = append(shapes, head.shape)
+	}
+	return shapes, err
 }
 
 func (j *judgement) report(ctx context.Context) (*api.Report, error) {

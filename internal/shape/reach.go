@@ -1,5 +1,7 @@
 package shape
 
+import "slices"
+
 // Reached returns the types that the given ones contain at any depth, and
 // those themselves.
 func (c *Contract) Reached(starts ...Name) map[Name]bool {
@@ -40,4 +42,51 @@ func (c *Contract) Served(keep func(*RPC) bool) *Contract {
 		}
 	}
 	return part
+}
+
+// ReachedFrom returns the types that some packages declare, take, return or
+// extend, with all that those contain.
+func (c *Contract) ReachedFrom(selected func(pkg Name) bool) map[Name]bool {
+	var starts []Name
+	for _, r := range c.RPCs {
+		if selected(r.Package()) {
+			starts = append(starts, r.Request.Message, r.Response.Message)
+		}
+	}
+	for name, m := range c.Messages {
+		isExtended := slices.ContainsFunc(m.Fields, func(f Field) bool { return f.IsExtension() && selected(f.Package) })
+		if isExtended || m.Origin != External && selected(m.Package) {
+			starts = append(starts, name)
+		}
+	}
+	for name, e := range c.Enums {
+		if selected(e.Package) {
+			starts = append(starts, name)
+		}
+	}
+	return c.Reached(starts...)
+}
+
+// OwnPackages returns the packages in which the inputs declare anything.
+func (c *Contract) OwnPackages() map[Name]bool {
+	own := map[Name]bool{}
+	c.EachOwn(func(pkg Name, _ Pos) { own[pkg] = true })
+	return own
+}
+
+// EachOwn visits each rpc, message and enum that the inputs declare, in no fixed order.
+func (c *Contract) EachOwn(visit func(pkg Name, pos Pos)) {
+	for _, r := range c.RPCs {
+		visit(r.Package(), r.Pos)
+	}
+	for _, m := range c.Messages {
+		if m.Origin == Own {
+			visit(m.Package, m.Pos)
+		}
+	}
+	for _, e := range c.Enums {
+		if e.Origin == Own {
+			visit(e.Package, e.Pos)
+		}
+	}
 }

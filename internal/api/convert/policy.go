@@ -15,6 +15,7 @@ var thresholds = [...]api.FailOn{
 	gate.FailOnAny:      api.FailOn_FAIL_ON_ANY,
 	gate.FailOnRisky:    api.FailOn_FAIL_ON_RISKY,
 	gate.FailOnBreaking: api.FailOn_FAIL_ON_BREAKING,
+	gate.FailOnNever:    api.FailOn_FAIL_ON_NEVER,
 }
 
 // Policy returns a policy as the API spells it.

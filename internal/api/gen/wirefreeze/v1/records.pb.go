@@ -30,6 +30,8 @@ const (
 	FailOn_FAIL_ON_ANY         FailOn = 1
 	FailOn_FAIL_ON_RISKY       FailOn = 2
 	FailOn_FAIL_ON_BREAKING    FailOn = 3
+	// Findings are listed, and none fails.
+	FailOn_FAIL_ON_NEVER FailOn = 4
 )
 
 // Enum value maps for FailOn.
@@ -39,12 +41,14 @@ var (
 		1: "FAIL_ON_ANY",
 		2: "FAIL_ON_RISKY",
 		3: "FAIL_ON_BREAKING",
+		4: "FAIL_ON_NEVER",
 	}
 	FailOn_value = map[string]int32{
 		"FAIL_ON_UNSPECIFIED": 0,
 		"FAIL_ON_ANY":         1,
 		"FAIL_ON_RISKY":       2,
 		"FAIL_ON_BREAKING":    3,
+		"FAIL_ON_NEVER":       4,
 	}
 )
 
@@ -1265,12 +1269,13 @@ const file_wirefreeze_v1_records_proto_rawDesc = "" +
 	"\x05actor\x18\x03 \x01(\tR\x05actor\x12-\n" +
 	"\x06action\x18\x04 \x01(\x0e2\x15.wirefreeze.v1.ActionR\x06action\x12\x1a\n" +
 	"\bcontract\x18\x05 \x01(\tR\bcontract\x12\x16\n" +
-	"\x06detail\x18\x06 \x01(\tR\x06detail*[\n" +
+	"\x06detail\x18\x06 \x01(\tR\x06detail*n\n" +
 	"\x06FailOn\x12\x17\n" +
 	"\x13FAIL_ON_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vFAIL_ON_ANY\x10\x01\x12\x11\n" +
 	"\rFAIL_ON_RISKY\x10\x02\x12\x14\n" +
-	"\x10FAIL_ON_BREAKING\x10\x03*\x7f\n" +
+	"\x10FAIL_ON_BREAKING\x10\x03\x12\x11\n" +
+	"\rFAIL_ON_NEVER\x10\x04*\x7f\n" +
 	"\x04Role\x12\x14\n" +
 	"\x10ROLE_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tROLE_READ\x10\x01\x12\x0e\n" +

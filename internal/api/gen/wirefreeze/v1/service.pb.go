@@ -1181,8 +1181,10 @@ func (x *SetPolicyRequest) GetPolicy() *Policy {
 }
 
 type SetPolicyResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Policy        *Policy                `protobuf:"bytes,1,opt,name=policy,proto3" json:"policy,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Policy *Policy                `protobuf:"bytes,1,opt,name=policy,proto3" json:"policy,omitempty"`
+	// About overrides that match no package. One that would tighten is refused instead.
+	Warnings      []string `protobuf:"bytes,2,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1220,6 +1222,13 @@ func (*SetPolicyResponse) Descriptor() ([]byte, []int) {
 func (x *SetPolicyResponse) GetPolicy() *Policy {
 	if x != nil {
 		return x.Policy
+	}
+	return nil
+}
+
+func (x *SetPolicyResponse) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
 	}
 	return nil
 }
@@ -3198,9 +3207,10 @@ const file_wirefreeze_v1_service_proto_rawDesc = "" +
 	"\x06policy\x18\x01 \x01(\v2\x15.wirefreeze.v1.PolicyR\x06policy\"]\n" +
 	"\x10SetPolicyRequest\x12\x1a\n" +
 	"\bcontract\x18\x01 \x01(\tR\bcontract\x12-\n" +
-	"\x06policy\x18\x02 \x01(\v2\x15.wirefreeze.v1.PolicyR\x06policy\"B\n" +
+	"\x06policy\x18\x02 \x01(\v2\x15.wirefreeze.v1.PolicyR\x06policy\"^\n" +
 	"\x11SetPolicyResponse\x12-\n" +
-	"\x06policy\x18\x01 \x01(\v2\x15.wirefreeze.v1.PolicyR\x06policy\"0\n" +
+	"\x06policy\x18\x01 \x01(\v2\x15.wirefreeze.v1.PolicyR\x06policy\x12\x1a\n" +
+	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"0\n" +
 	"\x12GetContractRequest\x12\x1a\n" +
 	"\bcontract\x18\x01 \x01(\tR\bcontract\"J\n" +
 	"\x13GetContractResponse\x123\n" +

@@ -1,0 +1,85 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/wirefreeze/wirefreeze/internal/compat"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+// RequirePackages refuses a scope with a pattern that selects nothing in any of
+// the contracts, since that would pass unchecked.
+func RequirePackages(scope shape.Scope, contracts ...*shape.Contract) error {
+	if unmatched := Unmatched(shape.Patterns(scope), contracts...); len(unmatched) > 0 {
+		return Refusal(fmt.Sprintf("--package %q matches no package", unmatched[0]))
+	}
+	return nil
+}
+
+// selection is what a check with a scope covers: the packages that the scope
+// names, and the types elsewhere that those reach on either side.
+type selection struct {
+	named shape.Scope
+	// reached is nil if every package is named.
+	reached map[shape.Name]bool
+}
+
+func selectIn(before, after *shape.Contract, scope shape.Scope) selection {
+	if len(scope) == 0 {
+		return selection{}
+	}
+	reached := before.ReachedFrom(scope.Has)
+	maps.Copy(reached, after.ReachedFrom(scope.Has))
+	return selection{named: scope, reached: reached}
+}
+
+// hasMember reports whether a member of a type is selected. An extension goes with
+// the package that declares it: the inputs need not hold those of other packages.
+func (s selection) hasMember(pkg, owner shape.Name, isExtension bool) bool {
+	return s.named.Has(pkg) || !isExtension && s.reached[owner]
+}
+
+// compare returns the comparison of the named packages, and the findings in all
+// that is selected.
+func (s selection) compare(ctx context.Context, old, current *shape.Contract) (*compat.Result, []*compat.Finding, error) {
+	named, err := Compare(ctx, old, current, compat.Options{Scope: s.named})
+	if err != nil {
+		return nil, nil, err
+	}
+	if s.reached == nil {
+		return named, named.Findings, nil
+	}
+	// Taken from a whole comparison, these have the IDs that a whole check gives them.
+	whole, err := Compare(ctx, old, current, compat.Options{})
+	if err != nil {
+		return nil, nil, err
+	}
+	findings := slices.Clone(named.Findings)
+	reported := map[string]bool{}
+	for _, f := range findings {
+		reported[f.Digest] = true
+	}
+	for _, f := range whole.Findings {
+		if !s.named.Has(f.Package) && !reported[f.Digest] && s.reaches(f) {
+			findings = append(findings, f)
+		}
+	}
+	compat.SortByPosition(findings)
+	return named, findings, nil
+}
+
+// reaches reports whether a finding outside the named packages is selected.
+func (s selection) reaches(f *compat.Finding) bool {
+	// Whether another package is an input or an import depends on how the check was run.
+	if f.Rule == compat.TypeOriginChanged && isType(f.Of.Old, f.Subject) {
+		return false
+	}
+	field := cmp.Or(f.Site.NewField, f.Site.OldField)
+	isEnum := f.Site.OldEnum != nil || f.Site.NewEnum != nil
+	isExtension := !isEnum && field != nil && field.IsExtension()
+	return s.hasMember(f.Package, cmp.Or(typeNames(f)), isExtension)
+}

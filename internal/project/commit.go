@@ -1,0 +1,147 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+
+	"github.com/wirefreeze/wirefreeze/internal/load"
+	"github.com/wirefreeze/wirefreeze/internal/load/git"
+	"github.com/wirefreeze/wirefreeze/internal/load/source"
+	"github.com/wirefreeze/wirefreeze/internal/lockfile"
+	"github.com/wirefreeze/wirefreeze/internal/parse"
+	"github.com/wirefreeze/wirefreeze/internal/project/config"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+// baseCommit is the files of a merge base, seen from the project's folder.
+type baseCommit struct {
+	files *source.Snapshot
+	// label goes before each file's name in positions.
+	label string
+}
+
+func (c baseCommit) contractIn(ctx context.Context, folder string) (*shape.Contract, error) {
+	return load.ReadFrozenFolder(ctx, c.files, c.label, folder)
+}
+
+// projectOf returns the folder and the settings of the project that a frozen
+// folder belonged to. That is the one whose wirefreeze.yaml names it. If none
+// does, it lay in its project's folder, or a flag named it for this project.
+func (c baseCommit) projectOf(frozen string) (string, config.Config, error) {
+	isFrozen := func(folder string) bool { return c.files.Identity(folder) == c.files.Identity(frozen) }
+	for _, dir := range slices.Concat(c.upFrom("."), c.upFrom(path.Dir(frozen))) {
+		// A fault in the settings that are chosen below is reported there.
+		settings, err := config.Read(c.files, dir)
+		if err == nil && settings.Exists && isFrozen(settings.Frozen) {
+			return dir, settings, nil
+		}
+	}
+	dir := path.Dir(frozen)
+	if _, err := c.files.Stat(config.FileName); err == nil && !isFrozen(path.Join(dir, config.DefaultFrozen)) {
+		dir = "."
+	}
+	settings, err := config.Read(c.files, dir)
+	return dir, settings, err
+}
+
+// upFrom returns a folder and those above it, up to the top of the repository.
+func (c baseCommit) upFrom(dir string) []string {
+	var dirs []string
+	for ; fs.ValidPath(path.Join(c.files.Dir, dir)); dir = path.Join(dir, "..") {
+		dirs = append(dirs, dir)
+	}
+	return dirs
+}
+
+// filesBelow returns the files at any depth below dir whose names pass a test. It
+// leaves out submodules, whose projects are their own repositories' business.
+func (c baseCommit) filesBelow(dir string, wanted func(name string) bool) ([]string, error) {
+	entries, err := c.files.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, entry := range entries {
+		name := path.Join(dir, entry.Name())
+		switch {
+		case !entry.IsDir() && wanted(entry.Name()):
+			names = append(names, name)
+		case entry.IsDir() && !c.files.IsSubmodule(name):
+			below, err := c.filesBelow(name, wanted)
+			if err != nil {
+				return nil, err
+			}
+			names = append(names, below...)
+		}
+	}
+	return names, nil
+}
+
+// read returns a file's content, or nil for a file that nothing can have been
+// frozen from or into, such as a broken link or one past the limit.
+func (c baseCommit) read(name string, limit int64) ([]byte, error) {
+	data, err := c.files.ReadFile(name, limit)
+	if _, gitFailed := errors.AsType[*git.Error](err); gitFailed {
+		return nil, err
+	}
+	return data, nil
+}
+
+// frozenFolders returns every frozen folder in the repository.
+func (c baseCommit) frozenFolders() ([]string, error) {
+	names, err := c.filesBelow(c.files.Top(), lockfile.IsFileName)
+	if err != nil {
+		return nil, err
+	}
+	var folders []string
+	for _, name := range names {
+		if slices.Contains(folders, path.Dir(name)) {
+			continue
+		}
+		data, err := c.read(name, lockfile.MaxFileSize)
+		if err != nil {
+			return nil, err
+		}
+		if lockfile.IsFrozenText(data) {
+			folders = append(folders, path.Dir(name))
+		}
+	}
+	return folders, nil
+}
+
+// sourcesOf returns the source files of the project that a frozen folder belonged
+// to. Where its settings do not lead to them, every source in its folder counts.
+func (c baseCommit) sourcesOf(ctx context.Context, folder string) ([]string, error) {
+	dir, settings, err := c.projectOf(folder)
+	if err != nil {
+		return c.filesBelow(dir, source.IsProto)
+	}
+	selection := source.Selection{Paths: settings.Paths, Exclude: settings.Exclude}
+	if len(selection.Paths) == 0 {
+		selection.Paths = []string{dir}
+	}
+	tree, err := source.Find(ctx, c.files, selection, nil)
+	if err != nil {
+		return c.filesBelow(dir, source.IsProto)
+	}
+	return tree.Inputs, nil
+}
+
+// packagesOf returns the packages of some source files.
+func (c baseCommit) packagesOf(names []string) (map[shape.Name]bool, error) {
+	packages := map[shape.Name]bool{}
+	for _, name := range names {
+		data, err := c.read(name, parse.MaxFileSize)
+		if err != nil {
+			return nil, err
+		}
+		// Nothing was frozen from a file that does not parse.
+		if file, err := load.ReduceFile(name, data); err == nil && data != nil {
+			packages[file.Package] = true
+		}
+	}
+	return packages, nil
+}
