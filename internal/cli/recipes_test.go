@@ -57,6 +57,14 @@ type ciJob struct {
 	reports []string
 }
 
+// expressions turns those of a workflow into the variables that a forge sets.
+var expressions = strings.NewReplacer(
+	"${{ secrets.", "${",
+	"${{ github.event.before", "${CI_COMMIT_BEFORE_SHA",
+	"${{ github.event.merge_group.base_sha", "${MERGE_GROUP_BASE",
+	" }}", "}",
+)
+
 func githubJob(t *testing.T, name, id string) ciJob {
 	t.Helper()
 	workflow := decodeRecipe[struct {
@@ -74,7 +82,7 @@ func githubJob(t *testing.T, name, id string) ciJob {
 	}
 	job := ciJob{install: steps[2].Run, script: steps[3].Run, env: workflow.Env, shallow: steps[0].With["fetch-depth"] != "0", premerged: true}
 	for key, value := range steps[3].Env {
-		job.script = "export " + key + "=" + strings.NewReplacer("${{ secrets.", "${", " }}", "}").Replace(value) + "\n" + job.script
+		job.script = "export " + key + "=" + expressions.Replace(value) + "\n" + job.script
 	}
 	job.env["GITHUB_STEP_SUMMARY"], job.reports = "summary.md", []string{"summary.md"}
 	return job
@@ -105,12 +113,14 @@ type forge struct {
 	t    *testing.T
 	repo string
 	env  map[string]string
+	// before is the commit that main had before its last push, or zeros.
+	before string
 }
 
 func newForge(t *testing.T) *forge {
 	t.Helper()
 	testkit.NeedTool(t, "bash")
-	f := &forge{t, t.TempDir(), map[string]string{
+	f := &forge{t: t, repo: t.TempDir(), before: strings.Repeat("0", 40), env: map[string]string{
 		"PATH": os.Getenv("PATH"), "HOME": t.TempDir(), "TMPDIR": t.TempDir(), "GORACE": "atexit_sleep_ms=0",
 		"GIT_CONFIG_NOSYSTEM": "1", "CI_DEFAULT_BRANCH": "main",
 	}}
@@ -142,13 +152,27 @@ func (f *forge) do(script string) string {
 	return strings.TrimSpace(f.shell(f.repo, script, nil, 0))
 }
 
-// run runs a job in a new clone of a branch: as a push for main, and else as a
-// pull request. It returns the first group of a pattern that the log must match.
+// queue is the branch of a merge queue.
+const queue = "gh-readonly-queue/main/pr-1"
+
+// push runs a script that changes main, as one push.
+func (f *forge) push(script string) {
+	f.t.Helper()
+	f.before = f.do("git rev-parse main")
+	f.do(script)
+}
+
+// run runs a job in a new clone of a branch: as a push for main, as a merge group
+// for queue, and else as a pull request. It returns the first group of a pattern that the log must match.
 func (f *forge) run(job ciJob, branch string, want int, pattern string) string {
 	f.t.Helper()
 	dir, env, clone := f.t.TempDir(), map[string]string{}, "git clone -q"
 	maps.Copy(env, job.env)
-	if branch != "main" {
+	env["GITHUB_EVENT_NAME"], env["CI_COMMIT_BEFORE_SHA"] = "push", f.before
+	if branch == queue {
+		env["GITHUB_EVENT_NAME"], env["MERGE_GROUP_BASE"] = "merge_group", f.do("git rev-parse main")
+	} else if branch != "main" {
+		env["GITHUB_EVENT_NAME"] = "pull_request"
 		env["GITHUB_BASE_REF"], env["CI_MERGE_REQUEST_TARGET_BRANCH_NAME"] = "main", "main"
 		if job.premerged {
 			f.do("git checkout -qB pull main; git merge -q --no-ff --no-edit " + branch + "; git checkout -q main")
@@ -223,8 +247,30 @@ func TestRecipesWithoutAService(t *testing.T) {
 			f.run(job, "hidden", 1, "Order.amount changed from int32 to sint32")
 			f.do(addAFile + "wirefreeze freeze; " + commitAll)
 			f.run(job, "behind", 0, "Passed")
+
+			// The break is not in the push's last commit.
+			f.push("git merge -q --no-edit hidden; touch NOTES; " + commitAll)
+			f.run(job, "main", 1, "Order.amount changed from int32 to sint32")
+			f.push("touch LICENSE; " + commitAll)
+			f.run(job, "main", 0, "no break since")
+			f.push("git config uploadpack.allowAnySHA1InWant true; git commit -q --amend -m Forced")
+			f.run(job, "main", 0, "no break since")
 		})
 	}
+}
+
+func TestRecipesRunInAMergeQueue(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{githubRecipe, githubServiceRecipe} {
+		workflow := decodeRecipe[struct{ On map[string]yaml.Node }](t, recipe(t, name))
+		if _, triggers := workflow.On["merge_group"]; !triggers {
+			t.Errorf("%s does not run on merge_group", name)
+		}
+	}
+	f := newForge(t)
+	f.do("wirefreeze freeze; " + commitAll)
+	f.do("git checkout -qb " + queue + "; " + breakTheField + "rm -r frozen; wirefreeze freeze; " + commitAll)
+	f.run(githubJob(t, githubRecipe, "check"), queue, 1, "Order.amount changed from int32 to sint32")
 }
 
 func TestRecipesWithAService(t *testing.T) {
