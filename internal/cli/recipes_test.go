@@ -249,7 +249,7 @@ func TestRecipesWithoutAService(t *testing.T) {
 			f.run(job, "behind", 0, "Passed")
 
 			// The break is not in the push's last commit.
-			f.push("git merge -q --no-edit hidden; touch NOTES; " + commitAll)
+			f.push(breakTheField + "rm -r frozen; wirefreeze freeze; " + commitAll + "touch NOTES; " + commitAll)
 			f.run(job, "main", 1, "Order.amount changed from int32 to sint32")
 			f.push("touch LICENSE; " + commitAll)
 			f.run(job, "main", 0, "no break since")
