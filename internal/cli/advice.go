@@ -5,16 +5,17 @@ import (
 	"slices"
 	"strings"
 
+	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
 	"github.com/wirefreeze/wirefreeze/internal/project"
 )
 
-// freezeLine returns the freeze command that sees what this command saw.
+// freezeLine returns a freeze command with the same inputs and flags as this command.
 func (f *flags) freezeLine(inputs []string) []string {
 	words := []string{"wirefreeze", "freeze"}
 	for _, input := range inputs {
 		if strings.HasPrefix(input, "-") {
-			input = "./" + input
+			input = "./" + input // Otherwise it would be read as a flag.
 		}
 		words = append(words, input)
 	}
@@ -48,6 +49,9 @@ func (f *flags) freezeLine(inputs []string) []string {
 // mostIDsListed is how many findings a suggested command names one by one.
 const mostIDsListed = 20
 
+// reasonPlaceholder ends a suggested command that needs a reason.
+const reasonPlaceholder = ` --reason "WHY"`
+
 func commandAdvice(intro string, command []string) []string {
 	return []string{intro, "  " + shellLine(command)}
 }
@@ -65,9 +69,27 @@ func acceptAdvice(command []string, findings gate.Rulings) []string {
 			accept = append(accept, "--accept", f.ID)
 		}
 	}
-	return []string{intro, "  " + shellLine(slices.Concat(command, accept)) + ` --reason "WHY"`}
+	return []string{intro, "  " + shellLine(slices.Concat(command, accept)) + reasonPlaceholder}
 }
 
+// approveAdvice gives the command that approves a report's failing findings. It
+// gives nothing if there are none, or too many to list.
+func (r *remote) approveAdvice(from *api.Report) []string {
+	var ids []string
+	for _, finding := range from.GetFindings() {
+		if finding.GetFails() && finding.GetVerdict() != api.Verdict_VERDICT_SAFE {
+			ids = append(ids, finding.GetId())
+		}
+	}
+	if len(ids) == 0 || len(ids) > mostIDsListed {
+		return nil
+	}
+	const intro = "If this is intended, an approver can let it through on the report's page, or with:"
+	command := slices.Concat([]string{"wirefreeze", "approve"}, ids, r.words())
+	return []string{intro, "  " + shellLine(command) + reasonPlaceholder, ""}
+}
+
+// plainWord matches a word that a shell needs no quotes for.
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
 // shellLine quotes words so that a POSIX shell passes them on as they are.

@@ -2,14 +2,14 @@ package cli
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wirefreeze/wirefreeze/internal/api/client"
 	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
-	"github.com/wirefreeze/wirefreeze/internal/load"
-	"github.com/wirefreeze/wirefreeze/internal/lockfile"
+	"github.com/wirefreeze/wirefreeze/internal/project"
 	"github.com/wirefreeze/wirefreeze/internal/report"
 )
 
@@ -21,38 +21,28 @@ type candidate struct {
 	keep        bool
 }
 
+// forApplication adds the flags that name an application.
 func (c *candidate) forApplication(cmd *cobra.Command) {
 	c.remote.forContract(cmd)
 	set := cmd.Flags()
 	set.StringVar(&c.application.Environment, "env", "", "the environment's `NAME`, such as prod")
 	set.StringVar(&c.application.Name, "app", "", "the application's `NAME`")
 	set.StringVar(&c.application.Version, "version", "", "the application's `VERSION`")
-	choiceFlag(cmd, "role", "what the application does with the contract", &c.application.Role, convert.ApplicationRoles(), convert.ApplicationRoleName)
-	_, _ = cmd.MarkFlagRequired("env"), cmd.MarkFlagRequired("app")
+	choiceFlag(cmd, "role", "what the application does with the contract",
+		&c.application.Role, convert.ApplicationRoles(), convert.ApplicationRoleName)
+	requireFlags(cmd, "env", "app")
 }
 
+// forShape is forApplication with the flags that say what the application runs.
 func (c *candidate) forShape(cmd *cobra.Command) {
 	c.forApplication(cmd)
 	c.forInputs(cmd)
-	cmd.Flags().StringSliceVar(&c.uses, "uses", nil, "an rpc that it calls or serves, as `SERVICE/METHOD` or SERVICE; for a writer or a reader, a message (repeatable; default all)")
-	cmd.Flags().BoolVar(&c.keep, "keep", false, "leave the application's other versions live, as for a mobile release")
-	_ = cmd.MarkFlagRequired("role")
-}
-
-func (a *app) uploadCandidate(ctx context.Context, c *candidate, inputs []string) (*client.Client, string, error) {
-	service, err := c.remote.dialContract()
-	if err != nil {
-		return nil, "", err
-	}
-	p, err := a.project(&c.flags)
-	if err != nil {
-		return nil, "", err
-	}
-	current, err := p.Load(ctx, inputs...)
-	if err != nil {
-		return nil, "", err
-	}
-	return service, lockfile.FormatLocated(load.Standalone(current)), nil
+	const usesHelp = "an rpc that it calls or serves, as `SERVICE/METHOD` or SERVICE; " +
+		"for a writer or a reader, a message (repeatable; default all)"
+	set := cmd.Flags()
+	set.StringSliceVar(&c.uses, "uses", nil, usesHelp)
+	set.BoolVar(&c.keep, "keep", false, "leave the application's other versions live, as for a mobile release")
+	requireFlags(cmd, "role")
 }
 
 func (a *app) deployedCommand() *cobra.Command {
@@ -67,49 +57,70 @@ that environment and role, unless --keep leaves both live.
 		Example: `  wirefreeze deployed --contract shop --env prod --app web --role client --uses Shop/Get
   wirefreeze deployed grpc://localhost:8080 --contract shop --env prod --app api --role server`,
 		RunE: func(cmd *cobra.Command, inputs []string) error {
-			service, text, err := a.uploadCandidate(cmd.Context(), &c, inputs)
-			if err != nil {
-				return err
-			}
-			reply, err := client.Call(cmd.Context(), service, service.RecordDeployment, &api.RecordDeploymentRequest{
-				Contract: c.remote.contract, Application: &c.application, FrozenText: text, Uses: c.uses, Keep: c.keep,
-			})
-			if replaced := reply.GetReplaced(); len(replaced) > 0 {
-				a.say("Recorded %s, in place of %s.", report.ApplicationText(&c.application), report.ApplicationsText(replaced, len(replaced)))
-			} else if err == nil {
-				a.say("Recorded %s.", report.ApplicationText(&c.application))
-			}
-			return err
+			return a.deployed(cmd.Context(), &c, inputs)
 		},
 	}
 	c.forShape(cmd)
 	return cmd
 }
 
+func (a *app) deployed(ctx context.Context, c *candidate, inputs []string) error {
+	up, err := a.prepareUpload(ctx, &c.flags, inputs, (*project.Project).Load, noReference)
+	if err != nil {
+		return err
+	}
+	reply, err := client.Call(ctx, up.service, up.service.RecordDeployment, &api.RecordDeploymentRequest{
+		Contract:    c.remote.contract,
+		Application: &c.application,
+		FrozenText:  up.text,
+		Uses:        c.uses,
+		Keep:        c.keep,
+	})
+	if err != nil {
+		return err
+	}
+	recorded := report.ApplicationText(&c.application)
+	replaced := reply.GetReplaced()
+	if len(replaced) == 0 {
+		a.say("Recorded %s.", recorded)
+		return nil
+	}
+	a.say("Recorded %s, in place of %s.", recorded, report.ApplicationsText(replaced, len(replaced)))
+	return nil
+}
+
 func (a *app) undeployedCommand() *cobra.Command {
 	var c candidate
 	var all bool
 	cmd := &cobra.Command{
-		Use:     "undeployed",
-		Short:   "Record that an application no longer runs",
-		Long:    "Record that an application no longer runs. --version and --role are needed only to\ntell its records apart.",
+		Use:   "undeployed",
+		Short: "Record that an application no longer runs",
+		Long: `Record that an application no longer runs. --version and --role are needed only to
+tell its records apart.`,
 		Example: "  wirefreeze undeployed --contract shop --env prod --app ios --version 4.1",
 		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			service, err := c.remote.dialContract()
-			if err != nil {
-				return err
-			}
-			reply, err := client.Call(cmd.Context(), service, service.EndDeployment, &api.EndDeploymentRequest{Contract: c.remote.contract, Application: &c.application, All: all})
-			if err == nil {
-				a.say("Ended %s.", report.ApplicationsText(reply.GetEnded(), len(reply.GetEnded())))
-			}
-			return err
+			return a.undeployed(cmd.Context(), &c, all)
 		},
 	}
 	c.forApplication(cmd)
 	cmd.Flags().BoolVar(&all, "all", false, "end every record that fits")
 	return cmd
+}
+
+func (a *app) undeployed(ctx context.Context, c *candidate, all bool) error {
+	service, err := c.remote.dialContract()
+	if err != nil {
+		return err
+	}
+	request := &api.EndDeploymentRequest{Contract: c.remote.contract, Application: &c.application, All: all}
+	reply, err := client.Call(ctx, service, service.EndDeployment, request)
+	if err != nil {
+		return err
+	}
+	ended := reply.GetEnded()
+	a.say("Ended %s.", report.ApplicationsText(ended, len(ended)))
+	return nil
 }
 
 func (a *app) canDeployCommand() *cobra.Command {
@@ -122,24 +133,33 @@ Only what the two use counts, and only the directions in which it flows. The
 arguments are those of "wirefreeze deployed", and the exit codes those of check.`,
 		Example: "  wirefreeze can-deploy --contract shop --env prod --app api --role server",
 		RunE: func(cmd *cobra.Command, inputs []string) error {
-			service, text, err := a.uploadCandidate(cmd.Context(), &c, inputs)
-			if err != nil {
-				return err
-			}
-			reply, err := client.Call(cmd.Context(), service, service.CanDeploy, &api.CanDeployRequest{
-				Contract: c.remote.contract, Application: &c.application, FrozenText: text, Uses: c.uses, Keep: c.keep,
-			})
-			if err != nil {
-				return err
-			}
-			ending := report.Text{Summary: reply.GetSummary()}
-			if len(reply.GetReport().GetFindings()) > 0 {
-				ending.Advice = []string{`Above, "old" and "was" are the live application, and "new" and "now" are ` + c.application.GetName() + "."}
-			}
-			return a.conclude(&c.flags, reply.GetReport(), ending)
+			return a.canDeploy(cmd.Context(), &c, inputs)
 		},
 	}
 	c.forShape(cmd)
 	c.forOutput(cmd)
 	return cmd
+}
+
+func (a *app) canDeploy(ctx context.Context, c *candidate, inputs []string) error {
+	up, err := a.prepareUpload(ctx, &c.flags, inputs, (*project.Project).Load, noReference)
+	if err != nil {
+		return err
+	}
+	reply, err := client.Call(ctx, up.service, up.service.CanDeploy, &api.CanDeployRequest{
+		Contract:    c.remote.contract,
+		Application: &c.application,
+		FrozenText:  up.text,
+		Uses:        c.uses,
+		Keep:        c.keep,
+	})
+	if err != nil {
+		return err
+	}
+	ending := report.Text{Summary: reply.GetSummary()}
+	if len(reply.GetReport().GetFindings()) > 0 {
+		const legend = `Above, "old" and "was" are the live application, and "new" and "now" are %s.`
+		ending.Advice = []string{fmt.Sprintf(legend, c.application.GetName())}
+	}
+	return a.conclude(&c.flags, reply.GetReport(), ending)
 }
