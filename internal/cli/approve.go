@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"math"
 
 	"github.com/spf13/cobra"
@@ -9,10 +10,14 @@ import (
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 )
 
+type approveFlags struct {
+	remote
+	reason string
+	revoke bool
+}
+
 func (a *app) approveCommand() *cobra.Command {
-	var r remote
-	var reason string
-	var revoke bool
+	var f approveFlags
 	cmd := &cobra.Command{
 		Use:   "approve ID...",
 		Short: "Let findings through on a service",
@@ -22,30 +27,48 @@ up by the freeze that records the change. A check must have reported the finding
   wirefreeze approve 7f3a9c21 --contract shop --revoke`,
 		Args: arguments(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, ids []string) error {
-			service, err := r.dialContract()
-			if err != nil {
-				return err
+			if f.revoke {
+				return a.revokeApprovals(cmd.Context(), &f, ids)
 			}
-			for _, id := range ids {
-				if revoke {
-					if _, err := client.Call(cmd.Context(), service, service.Revoke, &api.RevokeRequest{Contract: r.contract, Line: r.line, FindingId: id, Reason: reason}); err != nil {
-						return err
-					}
-					a.say("Revoked the approval of %s.", id)
-					continue
-				}
-				reply, err := client.Call(cmd.Context(), service, service.Approve, &api.ApproveRequest{Contract: r.contract, Line: r.line, FindingId: id, Reason: reason})
-				if err != nil {
-					return err
-				}
-				approval := reply.GetApproval()
-				a.say("Approved %s on %s, by %s: %s.", approval.GetFindingId(), approval.GetLine(), approval.GetApprover(), approval.GetTitle())
-			}
-			return nil
+			return a.approve(cmd.Context(), &f, ids)
 		},
 	}
-	r.forLine(cmd)
-	cmd.Flags().StringVar(&reason, "reason", "", "`TEXT` that says why no peer is hurt")
-	cmd.Flags().BoolVar(&revoke, "revoke", false, "withdraw approvals that no freeze has used")
+	f.forLine(cmd)
+	cmd.Flags().StringVar(&f.reason, "reason", "", "`TEXT` that says why no peer is hurt")
+	cmd.Flags().BoolVar(&f.revoke, "revoke", false, "withdraw approvals that no freeze has used")
 	return cmd
+}
+
+// approve stops at the first error. The approvals before it stand.
+func (a *app) approve(ctx context.Context, f *approveFlags, ids []string) error {
+	service, err := f.dialContract()
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		request := &api.ApproveRequest{Contract: f.contract, Line: f.line, FindingId: id, Reason: f.reason}
+		reply, err := client.Call(ctx, service, service.Approve, request)
+		if err != nil {
+			return err
+		}
+		approval := reply.GetApproval()
+		a.say("Approved %s on %s, by %s: %s.",
+			approval.GetFindingId(), approval.GetLine(), approval.GetApprover(), approval.GetTitle())
+	}
+	return nil
+}
+
+func (a *app) revokeApprovals(ctx context.Context, f *approveFlags, ids []string) error {
+	service, err := f.dialContract()
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		request := &api.RevokeRequest{Contract: f.contract, Line: f.line, FindingId: id, Reason: f.reason}
+		if _, err := client.Call(ctx, service, service.Revoke, request); err != nil {
+			return err
+		}
+		a.say("Revoked the approval of %s.", id)
+	}
+	return nil
 }

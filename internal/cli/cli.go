@@ -27,7 +27,7 @@ type app struct {
 	stdout, stderr io.Writer
 	sources        sourceLines
 	exitCode       int
-	// observe is set while watching.
+	// observe, if set, is told of each path that a check reads. Watching sets it.
 	observe func(path string)
 }
 
@@ -49,6 +49,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	return a.exitCode
 }
 
+// fail prints an error, and sets the exit code that means "could not check".
 func (a *app) fail(err error) {
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
@@ -71,19 +72,11 @@ Exit codes:
   1  a risky or breaking change failed the gate
   2  could not check
   3  only safe changes, not yet frozen`,
-		Version:            version(),
-		SilenceErrors:      true,
-		SilenceUsage:       true,
-		DisableSuggestions: true,
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return nil
-			}
-			if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
-				return fmt.Errorf("unknown command %q; did you mean %q?", args[0], similar[0])
-			}
-			return usageError(cmd, fmt.Errorf("unknown command %q", args[0]))
-		},
+		Version:                    version(),
+		SilenceErrors:              true,
+		SilenceUsage:               true,
+		DisableSuggestions:         true,
+		Args:                       refuseUnknownCommand,
 		SuggestionsMinimumDistance: 2,
 		// A CI job that forgot the command has checked nothing, so it must not pass.
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -92,11 +85,40 @@ Exit codes:
 		},
 	}
 	root.SetFlagErrorFunc(usageError)
-	addGroup(root, "Commands:", a.freezeCommand(), a.checkCommand(), a.diffCommand(), a.showCommand(), a.exportCommand(), a.explainCommand())
-	addGroup(root, "With a service:", a.serveCommand(), a.approveCommand(), a.deployedCommand(), a.undeployedCommand(), a.canDeployCommand(),
-		a.logCommand(), a.policyCommand(), a.tokenCommand(),
-		a.backupCommand(), a.parserCommand())
+	addGroup(root, "Commands:",
+		a.freezeCommand(),
+		a.checkCommand(),
+		a.diffCommand(),
+		a.showCommand(),
+		a.exportCommand(),
+		a.explainCommand(),
+	)
+	addGroup(root, "With a service:",
+		a.serveCommand(),
+		a.approveCommand(),
+		a.deployedCommand(),
+		a.undeployedCommand(),
+		a.canDeployCommand(),
+		a.logCommand(),
+		a.policyCommand(),
+		a.tokenCommand(),
+		a.backupCommand(),
+		a.parserCommand(),
+	)
 	return root
+}
+
+// refuseUnknownCommand checks the root's arguments. It has some only if the first
+// names no command.
+func refuseUnknownCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	name := args[0]
+	if similar := root.SuggestionsFor(name); len(similar) > 0 {
+		return fmt.Errorf("unknown command %q; did you mean %q?", name, similar[0])
+	}
+	return usageError(root, fmt.Errorf("unknown command %q", name))
 }
 
 func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
@@ -108,8 +130,8 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 }
 
 // requireShell makes an unknown shell an error. Cobra would print help and exit
-// with 0, and the help would end up in somebody's profile. The command takes its
-// writer when it is made, so this must follow SetOut.
+// with 0, and the help would end up in somebody's profile. The completion command
+// takes its writer when it is made, so this must follow SetOut.
 func requireShell(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
 	if cmd, _, err := root.Find([]string{"completion"}); err == nil {
@@ -124,7 +146,7 @@ func usageError(cmd *cobra.Command, err error) error {
 	return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 }
 
-// arguments accepts from least to most arguments.
+// arguments limits how many arguments a command takes. Both bounds are allowed.
 func arguments(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least || len(args) > most {
@@ -135,8 +157,9 @@ func arguments(least, most int) cobra.PositionalArgs {
 }
 
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
+	info, ok := debug.ReadBuildInfo()
+	if !ok || info.Main.Version == "" || info.Main.Version == "(devel)" {
+		return "devel"
 	}
-	return "devel"
+	return info.Main.Version
 }

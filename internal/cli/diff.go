@@ -19,20 +19,15 @@ func (a *app) diffCommand() *cobra.Command {
 ` + inputHelp,
 		Example: "  wirefreeze diff v1/proto v2/proto -I third_party\n  wirefreeze diff git:v1.4.0 .",
 		Args:    arguments(2, 2),
-		RunE:    func(cmd *cobra.Command, args []string) error { return a.diff(cmd.Context(), &f, args[0], args[1]) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.diff(cmd.Context(), &f, args[0], args[1])
+		},
 	}
 	f.forSources(cmd)
 	f.forReport(cmd)
 	f.forGate(cmd, gate.FailOnRisky)
 	return cmd
 }
-
-const inputHelp = `An input is one of:
-  a .proto file or a folder of sources
-  a frozen file or a frozen folder
-  a descriptor set or buf image: .binpb, .pb or .json, with or without .gz
-  git:REF or git:REF:DIR, a revision, read without a checkout
-  grpc://HOST:PORT or grpcs://HOST:PORT, a running server with reflection`
 
 func (a *app) diff(ctx context.Context, f *flags, oldInput, newInput string) error {
 	p, err := a.project(f)

@@ -16,19 +16,10 @@ func (a *app) explainCommand() *cobra.Command {
 		Short: "Explain a rule, or list them",
 		Args:  arguments(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			var b strings.Builder
-			for _, doc := range compat.Catalogue() {
-				if len(args) == 0 {
-					fmt.Fprintf(&b, "%-27s%s\n", doc.Rule, doc.Summary)
-				} else if string(doc.Rule) == args[0] {
-					fmt.Fprintf(&b, "%s: %s\n\n%s\n", doc.Rule, doc.Summary, wrap(doc.Verdicts, 80))
-				}
+			if len(args) == 0 {
+				return a.listRules()
 			}
-			if b.Len() == 0 {
-				return fmt.Errorf("unknown rule %q; 'wirefreeze explain' lists them", args[0])
-			}
-			_, err := io.WriteString(a.stdout, b.String())
-			return err
+			return a.explainRule(args[0])
 		},
 	}
 	for _, doc := range compat.Catalogue() {
@@ -37,10 +28,32 @@ func (a *app) explainCommand() *cobra.Command {
 	return cmd
 }
 
+func (a *app) listRules() error {
+	var list strings.Builder
+	for _, doc := range compat.Catalogue() {
+		fmt.Fprintf(&list, "%-27s%s\n", doc.Rule, doc.Summary)
+	}
+	_, err := io.WriteString(a.stdout, list.String())
+	return err
+}
+
+func (a *app) explainRule(name string) error {
+	for _, doc := range compat.Catalogue() {
+		if string(doc.Rule) == name {
+			_, err := fmt.Fprintf(a.stdout, "%s: %s\n\n%s\n", doc.Rule, doc.Summary, wrap(doc.Verdicts, 80))
+			return err
+		}
+	}
+	return fmt.Errorf("unknown rule %q; 'wirefreeze explain' lists them", name)
+}
+
+// wrap breaks text between words, into lines of at most width bytes.
 func wrap(text string, width int) string {
 	var lines []string
 	for word := range strings.FieldsSeq(text) {
-		if last := len(lines) - 1; last >= 0 && len(lines[last])+1+len(word) <= width {
+		last := len(lines) - 1
+		fits := last >= 0 && len(lines[last])+len(" ")+len(word) <= width
+		if fits {
 			lines[last] += " " + word
 		} else {
 			lines = append(lines, word)

@@ -25,6 +25,14 @@ type flags struct {
 	remote remote
 }
 
+// inputHelp is part of the help of the commands that take inputs.
+const inputHelp = `An input is one of:
+  a .proto file or a folder of sources
+  a frozen file or a frozen folder
+  a descriptor set or buf image: .binpb, .pb or .json, with or without .gz
+  git:REF or git:REF:DIR, a revision, read without a checkout
+  grpc://HOST:PORT or grpcs://HOST:PORT, a running server with reflection`
+
 // forSources is forInputs with a choice of packages.
 func (f *flags) forSources(cmd *cobra.Command) {
 	f.forInputs(cmd)

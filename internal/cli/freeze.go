@@ -48,11 +48,14 @@ approval there takes the place of --accept.`,
 	f.forGate(cmd, gate.FailOnRisky)
 	f.forFrozen(cmd)
 	f.forBase(cmd, "freeze afresh from the contract at the merge base with this git `REF`")
-	cmd.Flags().BoolVar(&request.History, "history", false, "learn retired numbers from the git history of the sources")
 	f.remote.forLine(cmd)
-	cmd.Flags().Int64Var(&f.remote.from, "from", 0, "start a new line on the service from this `REVISION` (default: the head of main)")
-	cmd.Flags().StringSliceVar(&request.Accept, "accept", nil, "let the finding with this `ID` through, or all of them with \"all\" (repeatable)")
-	cmd.Flags().StringVar(&request.Reason, "reason", "", "`TEXT` that says why; it is kept in the frozen file")
+	set := cmd.Flags()
+	set.BoolVar(&request.History, "history", false, "learn retired numbers from the git history of the sources")
+	set.Int64Var(&f.remote.from, "from", 0,
+		"start a new line on the service from this `REVISION` (default: the head of main)")
+	set.StringSliceVar(&request.Accept, "accept", nil,
+		"let the finding with this `ID` through, or all of them with \"all\" (repeatable)")
+	set.StringVar(&request.Reason, "reason", "", "`TEXT` that says why; it is kept in the frozen file")
 	complete(cmd, "accept", project.AcceptAll)
 	return cmd
 }
@@ -77,6 +80,7 @@ func (a *app) freeze(ctx context.Context, f *flags, request project.FreezeReques
 	return a.conclude(f, result.Report, ending)
 }
 
+// refusalEnding returns the advice and the summary of a freeze that wrote nothing.
 func (f *flags) refusalEnding(request project.FreezeRequest, result *project.FreezeResult) report.Text {
 	command := f.freezeLine(request.Inputs)
 	if request.History {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"text/tabwriter"
@@ -11,43 +12,43 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/report"
 )
 
-// say prints a line that may hold other people's text.
+// say prints a line. The line may hold other people's text, so it is made safe
+// for a terminal.
 func (a *app) say(format string, args ...any) {
 	_, _ = fmt.Fprintln(a.stdout, report.Printable(fmt.Sprintf(format, args...)))
 }
 
-// pager fetches the rows of one page, and the token of the next.
-type pager func(token string, size int32) (rows [][]string, next string, err error)
+// pager fetches the rows of one page, and the token of the next. The last page
+// gives an empty token.
+type pager func(ctx context.Context, token string, size int32) (rows [][]string, next string, err error)
 
-// table prints at most limit rows in columns.
-func (a *app) table(heading string, limit int, fetch pager) error {
+// table prints at most limit rows in columns. Tabs separate the heading's cells.
+func (a *app) table(ctx context.Context, heading string, limit int, fetch pager) error {
 	const pageSize = 500
+	// Flush reports any error in writing.
 	w := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintln(w, heading)
-	for token := ""; limit > 0; {
-		rows, next, err := fetch(token, int32(min(limit, pageSize)))
+	token := ""
+	for limit > 0 {
+		rows, next, err := fetch(ctx, token, int32(min(limit, pageSize)))
 		if err != nil {
 			return err
 		}
 		for _, row := range rows {
-			for i, cell := range row {
-				row[i] = report.Printable(strings.ReplaceAll(cell, "\t", " "))
-			}
-			_, _ = fmt.Fprintln(w, strings.Join(row, "\t")) // Flush reports the error.
+			_, _ = fmt.Fprintln(w, strings.Join(mapSlice(row, cellText), "\t"))
 		}
-		if token, limit = next, limit-len(rows); next == "" {
+		if next == "" {
 			break
 		}
+		token = next
+		limit -= len(rows)
 	}
 	return w.Flush()
 }
 
-func rowsOf[T any](records []T, row func(T) []string) [][]string {
-	rows := make([][]string, len(records))
-	for i, record := range records {
-		rows[i] = row(record)
-	}
-	return rows
+// cellText keeps other people's text within its column, and safe for a terminal.
+func cellText(text string) string {
+	return report.Printable(strings.ReplaceAll(text, "\t", " "))
 }
 
 func timeText(t *timestamppb.Timestamp) string {

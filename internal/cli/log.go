@@ -14,101 +14,173 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/report"
 )
 
+type logFlags struct {
+	remote
+	// At most one of these is set. With none, revisions are listed.
+	checks, approvals, deployments, audit bool
+	limit                                 int
+}
+
 func (a *app) logCommand() *cobra.Command {
-	var r remote
-	var checks, approvals, deployments, audit bool
-	var limit int
+	var f logFlags
 	cmd := &cobra.Command{
 		Use:   "log",
 		Short: "List a contract's revisions on a service, or its checks, approvals, deployments or audit log",
 		Long:  "List a contract's revisions on a service, newest first. Without --line, all lines are listed.",
 		Args:  arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			dial := r.dialContract
-			if audit {
-				dial = r.dial
-			}
-			service, err := dial()
-			if err != nil {
-				return err
-			}
-			switch l := (lister{cmd.Context(), service, r}); {
-			case checks:
-				return a.table("CHECK\tTIME\tLINE\tOUTCOME\tBY\tFROM\tCHANGES", limit, l.checks)
-			case approvals:
-				return a.table("FINDING\tTIME\tLINE\tSTATE\tBY\tCHANGE\tREASON", limit, l.approvals)
-			case deployments:
-				return a.table("ENV\tAPP\tROLE\tVERSION\tSHAPE\tUSES\tTIME\tBY", limit, l.deployments)
-			case audit:
-				return a.table("TIME\tBY\tCONTRACT\tEVENT", limit, l.audit)
-			default:
-				return a.table("REVISION\tTIME\tLINE\tBY\tFROM\tCHANGES", limit, l.revisions)
-			}
+			return a.log(cmd.Context(), &f)
 		},
 	}
-	r.forLine(cmd)
-	cmd.Flags().BoolVar(&checks, "checks", false, "list checks instead")
-	cmd.Flags().BoolVar(&approvals, "approvals", false, "list approvals instead")
-	cmd.Flags().BoolVar(&deployments, "deployments", false, "list the live applications instead")
-	cmd.Flags().BoolVar(&audit, "audit", false, "list the audit log instead; without --contract, all of it")
-	cmd.Flags().IntVarP(&limit, "limit", "n", 50, "list at most `COUNT` entries")
+	f.forLine(cmd)
+	set := cmd.Flags()
+	set.BoolVar(&f.checks, "checks", false, "list checks instead")
+	set.BoolVar(&f.approvals, "approvals", false, "list approvals instead")
+	set.BoolVar(&f.deployments, "deployments", false, "list the live applications instead")
+	set.BoolVar(&f.audit, "audit", false, "list the audit log instead; without --contract, all of it")
+	set.IntVarP(&f.limit, "limit", "n", 50, "list at most `COUNT` entries")
 	cmd.MarkFlagsMutuallyExclusive("checks", "approvals", "deployments", "audit")
 	return cmd
 }
 
+func (a *app) log(ctx context.Context, f *logFlags) error {
+	dial := f.dialContract
+	if f.audit {
+		dial = f.dial // Only the audit log can be listed without a contract.
+	}
+	service, err := dial()
+	if err != nil {
+		return err
+	}
+	list := lister{service: service, contract: f.contract, line: f.line}
+	switch {
+	case f.checks:
+		return a.table(ctx, checkHeading, f.limit, list.checks)
+	case f.approvals:
+		return a.table(ctx, approvalHeading, f.limit, list.approvals)
+	case f.deployments:
+		return a.table(ctx, deploymentHeading, f.limit, list.deployments)
+	case f.audit:
+		return a.table(ctx, auditHeading, f.limit, list.auditEvents)
+	default:
+		return a.table(ctx, revisionHeading, f.limit, list.revisions)
+	}
+}
+
 // lister has a pager for each list.
 type lister struct {
-	ctx     context.Context
-	service *client.Client
-	remote
+	service        *client.Client
+	contract, line string
 }
 
-func originText(o *api.Origin) string {
-	return cmp.Or(strings.TrimSpace(fmt.Sprintf("%s %.8s", o.GetBranch(), o.GetCommit())), "-")
+func (l lister) revisions(ctx context.Context, token string, size int32) ([][]string, string, error) {
+	request := &api.ListRevisionsRequest{Contract: l.contract, Line: l.line, PageToken: token, PageSize: size}
+	reply, err := client.Call(ctx, l.service, l.service.ListRevisions, request)
+	return mapSlice(reply.GetRevisions(), revisionRow), reply.GetNextPageToken(), err
 }
 
-func (l lister) revisions(token string, size int32) ([][]string, string, error) {
-	reply, err := client.Call(l.ctx, l.service, l.service.ListRevisions, &api.ListRevisionsRequest{Contract: l.contract, Line: l.line, PageToken: token, PageSize: size})
-	return rowsOf(reply.GetRevisions(), func(r *api.Revision) []string {
-		return []string{fmt.Sprint(r.GetNumber()), timeText(r.GetCreateTime()), r.GetLine(), r.GetAuthor(), originText(r.GetOrigin()), report.RevisionSummary(r)}
-	}), reply.GetNextPageToken(), err
+const revisionHeading = "REVISION\tTIME\tLINE\tBY\tFROM\tCHANGES"
+
+func revisionRow(revision *api.Revision) []string {
+	return []string{
+		fmt.Sprint(revision.GetNumber()),
+		timeText(revision.GetCreateTime()),
+		revision.GetLine(),
+		revision.GetAuthor(),
+		originText(revision.GetOrigin()),
+		report.RevisionSummary(revision),
+	}
 }
 
-func (l lister) checks(token string, size int32) ([][]string, string, error) {
-	reply, err := client.Call(l.ctx, l.service, l.service.ListChecks, &api.ListChecksRequest{Contract: l.contract, Line: l.line, PageToken: token, PageSize: size})
-	return rowsOf(reply.GetChecks(), func(c *api.Check) []string {
-		return []string{c.GetId(), timeText(c.GetCreateTime()), c.GetLine(), convert.OutcomeName(c.GetOutcome()), c.GetAuthor(), originText(c.GetOrigin()), report.CountsText(c.GetCounts())}
-	}), reply.GetNextPageToken(), err
+func (l lister) checks(ctx context.Context, token string, size int32) ([][]string, string, error) {
+	request := &api.ListChecksRequest{Contract: l.contract, Line: l.line, PageToken: token, PageSize: size}
+	reply, err := client.Call(ctx, l.service, l.service.ListChecks, request)
+	return mapSlice(reply.GetChecks(), checkRow), reply.GetNextPageToken(), err
 }
 
-func (l lister) approvals(token string, size int32) ([][]string, string, error) {
-	reply, err := client.Call(l.ctx, l.service, l.service.ListApprovals, &api.ListApprovalsRequest{Contract: l.contract, Line: l.line, PageToken: token, PageSize: size})
-	return rowsOf(reply.GetApprovals(), func(a *api.Approval) []string {
-		state := "open"
-		if a.GetUsedBy() != 0 {
-			state = fmt.Sprint("revision ", a.GetUsedBy())
-		}
-		return []string{a.GetFindingId(), timeText(a.GetCreateTime()), a.GetLine(), state, a.GetApprover(), a.GetTitle(), a.GetReason()}
-	}), reply.GetNextPageToken(), err
+const checkHeading = "CHECK\tTIME\tLINE\tOUTCOME\tBY\tFROM\tCHANGES"
+
+func checkRow(check *api.Check) []string {
+	return []string{
+		check.GetId(),
+		timeText(check.GetCreateTime()),
+		check.GetLine(),
+		convert.OutcomeName(check.GetOutcome()),
+		check.GetAuthor(),
+		originText(check.GetOrigin()),
+		report.CountsText(check.GetCounts()),
+	}
 }
 
-func (l lister) deployments(token string, size int32) ([][]string, string, error) {
-	reply, err := client.Call(l.ctx, l.service, l.service.ListDeployments, &api.ListDeploymentsRequest{Contract: l.contract, PageToken: token, PageSize: size})
-	return rowsOf(reply.GetDeployments(), func(d *api.Deployment) []string {
-		app, uses := d.GetApplication(), "all"
-		if len(d.GetUses()) > 0 {
-			uses = fmt.Sprint(len(d.GetUses()))
-		}
-		return []string{
-			app.GetEnvironment(), app.GetName(), convert.ApplicationRoleName(app.GetRole()), cmp.Or(app.GetVersion(), "-"),
-			fmt.Sprintf("%.8s", d.GetDigest()), uses, timeText(d.GetCreateTime()), d.GetAuthor(),
-		}
-	}), reply.GetNextPageToken(), err
+func (l lister) approvals(ctx context.Context, token string, size int32) ([][]string, string, error) {
+	request := &api.ListApprovalsRequest{Contract: l.contract, Line: l.line, PageToken: token, PageSize: size}
+	reply, err := client.Call(ctx, l.service, l.service.ListApprovals, request)
+	return mapSlice(reply.GetApprovals(), approvalRow), reply.GetNextPageToken(), err
 }
 
-func (l lister) audit(token string, size int32) ([][]string, string, error) {
-	reply, err := client.Call(l.ctx, l.service, l.service.ListAuditEvents, &api.ListAuditEventsRequest{Contract: l.contract, PageToken: token, PageSize: size})
-	return rowsOf(reply.GetEvents(), func(e *api.AuditEvent) []string {
-		return []string{timeText(e.GetTime()), e.GetActor(), cmp.Or(e.GetContract(), "-"), e.GetDetail()}
-	}), reply.GetNextPageToken(), err
+const approvalHeading = "FINDING\tTIME\tLINE\tSTATE\tBY\tCHANGE\tREASON"
+
+func approvalRow(approval *api.Approval) []string {
+	state := "open"
+	if approval.GetUsedBy() != 0 {
+		state = fmt.Sprint("revision ", approval.GetUsedBy())
+	}
+	return []string{
+		approval.GetFindingId(),
+		timeText(approval.GetCreateTime()),
+		approval.GetLine(),
+		state,
+		approval.GetApprover(),
+		approval.GetTitle(),
+		approval.GetReason(),
+	}
+}
+
+func (l lister) deployments(ctx context.Context, token string, size int32) ([][]string, string, error) {
+	request := &api.ListDeploymentsRequest{Contract: l.contract, PageToken: token, PageSize: size}
+	reply, err := client.Call(ctx, l.service, l.service.ListDeployments, request)
+	return mapSlice(reply.GetDeployments(), deploymentRow), reply.GetNextPageToken(), err
+}
+
+const deploymentHeading = "ENV\tAPP\tROLE\tVERSION\tSHAPE\tUSES\tTIME\tBY"
+
+func deploymentRow(deployment *api.Deployment) []string {
+	application := deployment.GetApplication()
+	uses := "all"
+	if len(deployment.GetUses()) > 0 {
+		uses = fmt.Sprint(len(deployment.GetUses()))
+	}
+	return []string{
+		application.GetEnvironment(),
+		application.GetName(),
+		convert.ApplicationRoleName(application.GetRole()),
+		cmp.Or(application.GetVersion(), "-"),
+		fmt.Sprintf("%.8s", deployment.GetDigest()),
+		uses,
+		timeText(deployment.GetCreateTime()),
+		deployment.GetAuthor(),
+	}
+}
+
+func (l lister) auditEvents(ctx context.Context, token string, size int32) ([][]string, string, error) {
+	request := &api.ListAuditEventsRequest{Contract: l.contract, PageToken: token, PageSize: size}
+	reply, err := client.Call(ctx, l.service, l.service.ListAuditEvents, request)
+	return mapSlice(reply.GetEvents(), auditRow), reply.GetNextPageToken(), err
+}
+
+const auditHeading = "TIME\tBY\tCONTRACT\tEVENT"
+
+func auditRow(event *api.AuditEvent) []string {
+	return []string{
+		timeText(event.GetTime()),
+		event.GetActor(),
+		cmp.Or(event.GetContract(), "-"),
+		event.GetDetail(),
+	}
+}
+
+// originText gives the branch and the start of the commit, as far as they are known.
+func originText(origin *api.Origin) string {
+	text := fmt.Sprintf("%s %.8s", origin.GetBranch(), origin.GetCommit())
+	return cmp.Or(strings.TrimSpace(text), "-")
 }

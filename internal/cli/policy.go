@@ -31,7 +31,8 @@ func (a *app) policyCommand() *cobra.Command {
 	f.remote.forContract(cmd)
 	f.forEncodings(cmd)
 	f.forGate(cmd, gate.FailOnRisky)
-	cmd.Flags().BoolVar(&fromFile, "from-config", false, "replace the policy with that of wirefreeze.yaml, overrides included")
+	cmd.Flags().BoolVar(&fromFile, "from-config", false,
+		"replace the policy with that of wirefreeze.yaml, overrides included")
 	return cmd
 }
 
@@ -45,14 +46,17 @@ func (a *app) policy(ctx context.Context, f *flags, fromFile bool) error {
 	if err != nil {
 		return err
 	}
-	policy, err := convert.ReadPolicy(stored.GetPolicy())
+	var policy gate.Policy
 	if fromFile {
 		policy, err = configuredPolicy()
+	} else {
+		policy, err = convert.ReadPolicy(stored.GetPolicy())
 	}
 	if err != nil {
 		return err
 	}
-	if fromFile || !f.terms.IsZero() {
+	wantsChange := fromFile || !f.terms.IsZero()
+	if wantsChange {
 		policy.Terms = f.terms.Or(policy.Terms)
 		request := &api.SetPolicyRequest{Contract: contract, Policy: convert.Policy(policy)}
 		reply, err := client.Call(ctx, service, service.SetPolicy, request)
@@ -67,10 +71,14 @@ func (a *app) policy(ctx context.Context, f *flags, fromFile bool) error {
 	return nil
 }
 
+// configuredPolicy returns the policy in the settings file of the working folder.
 func configuredPolicy() (gate.Policy, error) {
 	settings, err := config.Read(source.Disk(""), ".")
-	if err == nil && !settings.Exists {
-		err = errors.New("--from-config needs a " + config.FileName + " in this folder")
+	if err != nil {
+		return gate.Policy{}, err
 	}
-	return settings.Policy, err
+	if !settings.Exists {
+		return gate.Policy{}, errors.New("--from-config needs a " + config.FileName + " in this folder")
+	}
+	return settings.Policy, nil
 }

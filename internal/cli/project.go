@@ -9,7 +9,7 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
-// project opens the working folder under the flags.
+// project opens the project in the working folder. The flags override its settings.
 func (a *app) project(f *flags) (*project.Project, error) {
 	relaxCollector()
 	return project.Open(project.Options{

@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
-	"time"
 
 	"golang.org/x/term"
 
@@ -19,69 +16,58 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
+// Escape sequences for a terminal.
+const (
+	clearLine   = "\r\x1b[K"
+	clearScreen = "\x1b[H\x1b[2J"
+)
+
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
+// terminal says how text for a writer is to be decorated.
 func (a *app) terminal(w io.Writer) report.Terminal {
-	return report.Terminal{Color: isTerminal(w) && os.Getenv("NO_COLOR") == "", SourceLine: a.sources.line}
+	color := isTerminal(w) && os.Getenv("NO_COLOR") == ""
+	return report.Terminal{Color: color, SourceLine: a.sources.line}
 }
 
-// sourceLines reads the lines that diagnostics quote.
+// sourceLines reads the lines that diagnostics quote. It reads each file once.
 type sourceLines struct {
 	files map[string][]string
 }
 
 func (s *sourceLines) line(pos shape.Pos) (string, bool) {
-	extension := filepath.Ext(pos.File)
-	if pos.Line < 1 || !source.IsProto(pos.File) && extension != lockfile.Extension && extension != ".yaml" {
+	if pos.Line < 1 || !isQuotable(pos.File) {
 		return "", false
 	}
-	if _, read := s.files[pos.File]; !read {
-		if s.files == nil {
-			s.files = map[string][]string{}
-		}
-		s.files[pos.File] = nil
-		if text, err := textfile.Read(pos.File, parse.MaxFileSize); err == nil {
-			s.files[pos.File] = strings.Split(text, "\n")
-		}
+	lines := s.linesOf(pos.File)
+	if int(pos.Line) > len(lines) {
+		return "", false
 	}
-	if lines := s.files[pos.File]; int(pos.Line) <= len(lines) {
-		return lines[pos.Line-1], true
-	}
-	return "", false
+	return lines[pos.Line-1], true
 }
 
-// progress keeps one line up to date on a terminal, once work has taken long
-// enough for somebody to wonder.
-type progress struct {
-	out io.Writer
-	// format takes how many are done, and of how many.
-	format string
-	mu     sync.Mutex
-	next   time.Time
-	shown  bool
+// isQuotable reports whether a file is a source, a frozen file or settings.
+func isQuotable(file string) bool {
+	extension := filepath.Ext(file)
+	return source.IsProto(file) || extension == lockfile.Extension || extension == ".yaml"
 }
 
-func newProgress(out io.Writer, format string) *progress {
-	if !isTerminal(out) {
-		out = io.Discard
+// linesOf returns nil for a file that cannot be read. Its diagnostics then go
+// without a quotation.
+func (s *sourceLines) linesOf(file string) []string {
+	lines, known := s.files[file]
+	if known {
+		return lines
 	}
-	return &progress{out: out, format: format, next: time.Now().Add(400 * time.Millisecond)}
-}
-
-func (p *progress) update(done, total int) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if now := time.Now(); now.After(p.next) {
-		p.next, p.shown = now.Add(100*time.Millisecond), true
-		_, _ = fmt.Fprintf(p.out, "\r\x1b[K"+p.format, done, total)
+	if text, err := textfile.Read(file, parse.MaxFileSize); err == nil {
+		lines = strings.Split(text, "\n")
 	}
-}
-
-func (p *progress) clear() {
-	if p.shown {
-		_, _ = io.WriteString(p.out, "\r\x1b[K")
+	if s.files == nil {
+		s.files = map[string][]string{}
 	}
+	s.files[file] = lines
+	return lines
 }

@@ -19,23 +19,17 @@ func (a *app) watch(ctx context.Context, f *flags, inputs []string) error {
 		return errors.New("--watch needs files as its input")
 	}
 	for {
-		files := &watch.Files{}
-		files.Note(config.FileName)
-		files.Note(".gitignore")
-		if p, err := a.project(f); err == nil { // Otherwise the check reports the error.
-			files.Note(p.FrozenPath())
-			entries, _ := os.ReadDir(p.FrozenPath()) // The check reports this error too.
-			for _, entry := range entries {
-				files.Note(filepath.Join(p.FrozenPath(), entry.Name()))
-			}
-		}
+		files := a.projectFiles(f)
 		if isTerminal(a.stdout) {
-			_, _ = io.WriteString(a.stdout, "\x1b[H\x1b[2J")
+			_, _ = io.WriteString(a.stdout, clearScreen)
 		}
-		a.sources, a.observe = sourceLines{}, files.Note
-		if err := a.check(ctx, f, inputs); ctx.Err() != nil {
+		a.sources = sourceLines{} // Quotations must show the files as they are now.
+		a.observe = files.Note
+		err := a.check(ctx, f, inputs)
+		if ctx.Err() != nil {
 			return ctx.Err()
-		} else if err != nil {
+		}
+		if err != nil {
 			a.fail(err)
 		}
 		_, _ = io.WriteString(a.stderr, "Watching for changes; Ctrl-C ends it.\n")
@@ -43,4 +37,23 @@ func (a *app) watch(ctx context.Context, f *flags, inputs []string) error {
 			return nil //nolint:nilerr // An interruption is how watching ends.
 		}
 	}
+}
+
+// projectFiles returns the files to watch beside the sources: the settings, the
+// ignore list and the frozen contract.
+func (a *app) projectFiles(f *flags) *watch.Files {
+	files := &watch.Files{}
+	files.Note(config.FileName)
+	files.Note(".gitignore")
+	// The check that follows meets the same errors, and reports them.
+	p, err := a.project(f)
+	if err != nil {
+		return files
+	}
+	files.Note(p.FrozenPath())
+	entries, _ := os.ReadDir(p.FrozenPath())
+	for _, entry := range entries {
+		files.Note(filepath.Join(p.FrozenPath(), entry.Name()))
+	}
+	return files
 }
