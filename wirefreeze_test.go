@@ -13,7 +13,7 @@ import (
 
 func TestOwnContractIsFrozen(t *testing.T) { wirefreeze.AssertFrozen(t, ".") }
 
-// recorder is a test that may fail without failing this one.
+// recorder collects the failures of a test, so that they do not fail the real one.
 type recorder struct {
 	*testing.T
 	failures string
@@ -21,7 +21,12 @@ type recorder struct {
 
 func (r *recorder) Errorf(format string, args ...any) { r.failures += fmt.Sprintf(format, args...) }
 
-const frozenOrder = "wirefreeze 1\npackage shop.v1\nmessage Order\nfield Order 1 id string\nfield Order 2 total int32\n"
+const frozenOrder = `wirefreeze 1
+package shop.v1
+message Order
+field Order 1 id string
+field Order 2 total int32
+`
 
 func write(t *testing.T, dir, name, text string) {
 	t.Helper()
@@ -39,70 +44,132 @@ func order(fields string) string {
 }
 
 func TestAssertFrozenFailsUnlessAllWasCheckedAndIsFrozen(t *testing.T) {
-	for _, test := range []struct{ fields, frozen, want string }{
-		{"int32 total = 2;", frozenOrder, ""},
-		{"int32 total = 3;", frozenOrder, "Order.total was renumbered from 2 to 3"},
-		{"int32 total = 2; bool paid = 3;", frozenOrder, "Not frozen: 1 safe change"},
-		{"int32 total = 2;", "", "no frozen contract"},
-		{"int32 total = ;", frozenOrder, "shop.proto:3:"},
-	} {
-		dir, r := t.TempDir(), &recorder{T: t}
+	tests := []struct {
+		fields, frozen string
+		// want is part of the failure, or empty if there must be none.
+		want string
+	}{
+		{fields: "int32 total = 2;", frozen: frozenOrder},
+		{fields: "int32 total = 3;", frozen: frozenOrder, want: "Order.total was renumbered from 2 to 3"},
+		{fields: "int32 total = 2; bool paid = 3;", frozen: frozenOrder, want: "Not frozen: 1 safe change"},
+		{fields: "int32 total = 2;", want: "no frozen contract"},
+		{fields: "int32 total = ;", frozen: frozenOrder, want: "shop.proto:3:"},
+	}
+	for _, test := range tests {
+		dir := t.TempDir()
 		write(t, dir, "shop.proto", order(test.fields))
 		if test.frozen != "" {
 			write(t, dir, "frozen/shop.v1.wire", test.frozen)
 		}
-		if wirefreeze.AssertFrozen(r, dir); !strings.Contains(r.failures, test.want) || test.want == "" && r.failures != "" {
+		r := &recorder{T: t}
+		wirefreeze.AssertFrozen(r, dir)
+		if test.want == "" && r.failures != "" {
+			t.Errorf("with %s there is the failure %q, want none", test.fields, r.failures)
+		}
+		if !strings.Contains(r.failures, test.want) {
 			t.Errorf("with %s the failure is %q, want %q", test.fields, r.failures, test.want)
 		}
 	}
 }
 
+const modulePath = "github.com/wirefreeze/wirefreeze"
+
+const consumerTest = `package shop
+
+import (
+	"testing"
+	"` + modulePath + `"
+)
+
+func TestWire(t *testing.T) { wirefreeze.AssertFrozen(t, ".") }
+`
+
 func TestAnotherModuleUsesItThroughGit(t *testing.T) {
 	if os.Getenv("WIREFREEZE_TEST_ALL") == "" {
 		t.Skip("builds every dependency afresh; set WIREFREEZE_TEST_ALL")
 	}
-	const module = "github.com/wirefreeze/wirefreeze"
-	repository, consumer := t.TempDir(), t.TempDir()
-	var env []string
-	run := func(dir, program string, args ...string) (string, error) {
-		cmd := exec.CommandContext(t.Context(), program, args...)
-		cmd.Dir, cmd.Env = dir, append(os.Environ(), env...)
-		out, err := cmd.CombinedOutput()
-		return string(out), err
-	}
-	must := func(dir, program string, args ...string) string {
-		out, err := run(dir, program, args...)
-		if err != nil {
-			t.Fatalf("%s %v: %v\n%s", program, args, err, out)
-		}
-		return strings.TrimSpace(out)
-	}
-	// The work tree becomes a repository of its own, so what is tested need not be committed.
-	git := []string{"-c", "user.name=Test", "-c", "user.email=test@example.com", "--git-dir", repository, "--work-tree", "."}
-	must(repository, "git", "init", "-q", "--bare")
-	must(".", "git", append(git, "add", ".")...)
-	must(".", "git", append(git, "commit", "-qm", "snapshot")...)
-	must(".", "git", append(git, "tag", "v0.0.1")...)
-
-	// A module cache of its own keeps that version out of the user's.
-	env = []string{
-		"GOPROXY=file://" + filepath.ToSlash(must(".", "go", "env", "GOMODCACHE")) + "/cache/download," + must(".", "go", "env", "GOPROXY"),
-		"GOMODCACHE=" + t.TempDir(), "GOFLAGS=-mod=mod -modcacherw", "GOPRIVATE=" + module, "GOSUMDB=off", "GOWORK=off", "GOTOOLCHAIN=local",
-		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://" + filepath.ToSlash(repository) + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + module,
-		"GIT_ALLOW_PROTOCOL=file",
-	}
-	write(t, consumer, "go.mod", "module example.com/shop\n\ngo 1.26\n\nrequire "+module+" v0.0.1\n")
-	write(t, consumer, "shop_test.go", fmt.Sprintf("package shop\n\nimport (\n\"testing\"\n%q\n)\n\nfunc TestWire(t *testing.T) { wirefreeze.AssertFrozen(t, \".\") }\n", module))
-	write(t, consumer, "frozen/shop.v1.wire", frozenOrder)
-	write(t, consumer, "shop.proto", order("int32 total = 2;"))
-	must(consumer, "go", "test", "-trimpath", ".")
+	repository := publishWorkTree(t, "v0.0.1")
+	consumer := runner{t: t, dir: t.TempDir(), env: fetchFrom(t, repository)}
+	write(t, consumer.dir, "go.mod", "module example.com/shop\n\ngo 1.26\n\nrequire "+modulePath+" v0.0.1\n")
+	write(t, consumer.dir, "shop_test.go", consumerTest)
+	write(t, consumer.dir, "frozen/shop.v1.wire", frozenOrder)
+	write(t, consumer.dir, "shop.proto", order("int32 total = 2;"))
+	consumer.mustRun("go", "test", "-trimpath", ".")
 
 	// Without -count=1, this also shows that the test cache notices the edit.
-	write(t, consumer, "shop.proto", order("int32 total = 3;"))
-	out, err := run(consumer, "go", "test", "-trimpath", ".")
-	for _, want := range []string{"shop_test.go:8:", "shop.proto:3:32: breaking: shop.v1.Order.total was renumbered from 2 to 3", "Give total number 2 again."} {
+	write(t, consumer.dir, "shop.proto", order("int32 total = 3;"))
+	out, err := consumer.run("go", "test", "-trimpath", ".")
+	wanted := []string{
+		"shop_test.go:8:",
+		"shop.proto:3:32: breaking: shop.v1.Order.total was renumbered from 2 to 3",
+		"Give total number 2 again.",
+	}
+	for _, want := range wanted {
 		if err == nil || !strings.Contains(out, want) {
 			t.Errorf("want a failure with %q, got %v:\n%s", want, err, out)
 		}
 	}
+}
+
+// publishWorkTree commits the work tree to a new repository under a tag, and
+// returns the repository. What is tested then need not be committed here.
+func publishWorkTree(t *testing.T, tag string) string {
+	t.Helper()
+	repository := t.TempDir()
+	runner{t: t, dir: repository}.mustRun("git", "init", "-q", "--bare")
+	options := []string{
+		"-c", "user.name=Test",
+		"-c", "user.email=test@example.com",
+		"--git-dir", repository,
+		"--work-tree", ".",
+	}
+	here := runner{t: t, dir: "."}
+	here.mustRun("git", append(options, "add", ".")...)
+	here.mustRun("git", append(options, "commit", "-qm", "snapshot")...)
+	here.mustRun("git", append(options, "tag", tag)...)
+	return repository
+}
+
+// fetchFrom returns the variables that make Go fetch this module from a local repository.
+func fetchFrom(t *testing.T, repository string) []string {
+	t.Helper()
+	here := runner{t: t, dir: "."}
+	downloaded := "file://" + filepath.ToSlash(here.mustRun("go", "env", "GOMODCACHE")) + "/cache/download"
+	return []string{
+		"GOPROXY=" + downloaded + "," + here.mustRun("go", "env", "GOPROXY"),
+		"GOMODCACHE=" + t.TempDir(), // This keeps the test's version out of the user's cache.
+		"GOFLAGS=-mod=mod -modcacherw",
+		"GOPRIVATE=" + modulePath,
+		"GOSUMDB=off",
+		"GOWORK=off",
+		"GOTOOLCHAIN=local",
+		"GIT_CONFIG_COUNT=1",
+		"GIT_CONFIG_KEY_0=url.file://" + filepath.ToSlash(repository) + ".insteadOf",
+		"GIT_CONFIG_VALUE_0=https://" + modulePath,
+		"GIT_ALLOW_PROTOCOL=file",
+	}
+}
+
+// runner runs programs in a folder, with further environment variables.
+type runner struct {
+	t   *testing.T
+	dir string
+	env []string
+}
+
+func (r runner) run(program string, args ...string) (string, error) {
+	cmd := exec.CommandContext(r.t.Context(), program, args...)
+	cmd.Dir = r.dir
+	cmd.Env = append(os.Environ(), r.env...)
+	out, err := cmd.CombinedOutput()
+	return string(out), err
+}
+
+func (r runner) mustRun(program string, args ...string) string {
+	r.t.Helper()
+	out, err := r.run(program, args...)
+	if err != nil {
+		r.t.Fatalf("%s %v: %v\n%s", program, args, err, out)
+	}
+	return strings.TrimSpace(out)
 }

@@ -8,27 +8,50 @@ import (
 	"strings"
 	"testing"
 
-	"google.golang.org/protobuf/encoding/protojson"
-
-	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
-	"github.com/wirefreeze/wirefreeze/internal/cli"
 	"github.com/wirefreeze/wirefreeze/internal/testkit"
 )
 
+var corpora = []struct {
+	name string
+	// service is a file to delete an rpc from.
+	service string
+	// fields is a file to renumber a field in.
+	fields string
+	// external has the packages that the corpus imports but lacks.
+	external []string
+	large    bool
+}{
+	{
+		name:    "opentelemetry",
+		service: "opentelemetry/proto/collector/logs/v1/logs_service.proto",
+		fields:  "opentelemetry/proto/common/v1/common.proto",
+	},
+	{
+		name:    "temporal",
+		service: "temporal/api/workflowservice/v1/service.proto",
+		fields:  "temporal/api/common/v1/message.proto",
+	},
+	{
+		name:    "protobuf-go",
+		service: "internal/testprotos/test/test.proto",
+		fields:  "internal/testprotos/news/news.proto",
+	},
+	{
+		name:     "envoy",
+		service:  "envoy/api/v2/cds.proto",
+		fields:   "envoy/config/core/v3/address.proto",
+		external: []string{"io.prometheus.*", "opentelemetry.*", "xds.*"},
+	},
+	{
+		name:    "googleapis",
+		service: "google/pubsub/v1/pubsub.proto",
+		fields:  "google/pubsub/v1/schema.proto",
+		large:   true,
+	},
+}
+
 func TestCorpusFreezesAndCatchesBreaks(t *testing.T) {
-	for _, c := range []struct {
-		name string
-		// service is a file to delete an rpc from, and fields one to renumber a field in.
-		service, fields string
-		external        []string
-		large           bool
-	}{
-		{name: "opentelemetry", service: "opentelemetry/proto/collector/logs/v1/logs_service.proto", fields: "opentelemetry/proto/common/v1/common.proto"},
-		{name: "temporal", service: "temporal/api/workflowservice/v1/service.proto", fields: "temporal/api/common/v1/message.proto"},
-		{name: "protobuf-go", service: "internal/testprotos/test/test.proto", fields: "internal/testprotos/news/news.proto"},
-		{name: "envoy", service: "envoy/api/v2/cds.proto", fields: "envoy/config/core/v3/address.proto", external: []string{"io.prometheus.*", "opentelemetry.*", "xds.*"}},
-		{name: "googleapis", service: "google/pubsub/v1/pubsub.proto", fields: "google/pubsub/v1/schema.proto", large: true},
-	} {
+	for _, c := range corpora {
 		t.Run(c.name, func(t *testing.T) {
 			corpus := testkit.Corpus(t, c.name)
 			if c.large && testkit.RaceDetector {
@@ -42,13 +65,7 @@ func TestCorpusFreezesAndCatchesBreaks(t *testing.T) {
 
 			var flags []string
 			if c.external != nil {
-				advice := run(t, 2, "freeze")
-				for _, match := range regexp.MustCompile(`--external '([^']+)'`).FindAllStringSubmatch(advice, -1) {
-					flags = append(flags, "--external="+match[1])
-				}
-				if len(flags) != len(c.external) || !strings.Contains(advice, "-I DIR") {
-					t.Fatalf("want advice to add -I, or --external for %q, got:\n%s", c.external, advice)
-				}
+				flags = suggestedExternalFlags(t, c.external)
 			}
 			run(t, 0, append([]string{"freeze"}, flags...)...)
 			run(t, 0, append([]string{"check"}, flags...)...)
@@ -66,14 +83,18 @@ func TestCorpusFreezesAndCatchesBreaks(t *testing.T) {
 	}
 }
 
-// run returns all the output of a command that must exit with the code.
-func run(t *testing.T, want int, args ...string) string {
+// suggestedExternalFlags returns the flags that a freeze suggests for missing imports.
+func suggestedExternalFlags(t *testing.T, want []string) []string {
 	t.Helper()
-	var out strings.Builder
-	if code := cli.Run(t.Context(), args, &out, &out); code != want {
-		t.Fatalf("%q exited with %d, want %d:\n%.4000s", args, code, want, &out)
+	advice := run(t, 2, "freeze")
+	var flags []string
+	for _, match := range regexp.MustCompile(`--external '([^']+)'`).FindAllStringSubmatch(advice, -1) {
+		flags = append(flags, "--external="+match[1])
 	}
-	return out.String()
+	if len(flags) != len(want) || !strings.Contains(advice, "-I DIR") {
+		t.Fatalf("want advice to add -I, or --external for %q, got:\n%s", want, advice)
+	}
+	return flags
 }
 
 // edit replaces the group in a pattern's first match until the test ends, and
@@ -89,27 +110,27 @@ func edit(t *testing.T, file, pattern, replacement string) int {
 	if at == nil {
 		t.Fatalf("%s has no match for %s", file, pattern)
 	}
+	matchStart, groupStart, groupEnd := at[0], at[2], at[3]
 	write := func(text string) {
 		if err := os.WriteFile(file, []byte(text), 0o666); err != nil {
 			t.Fatal(err)
 		}
 	}
-	write(text[:at[2]] + replacement + text[at[3]:])
+	write(text[:groupStart] + replacement + text[groupEnd:])
 	t.Cleanup(func() { write(text) })
-	return 1 + strings.Count(text[:at[0]], "\n")
+	return 1 + strings.Count(text[:matchStart], "\n")
 }
 
 func wantOneFinding(t *testing.T, flags []string, rule, file string, line int) {
 	t.Helper()
-	var report api.Report
-	if err := protojson.Unmarshal([]byte(run(t, 1, append([]string{"check", "--format=json"}, flags...)...)), &report); err != nil {
-		t.Fatal(err)
-	}
+	output := run(t, 1, append([]string{"check", "--format=json"}, flags...)...)
 	var got []string
-	for _, f := range report.GetFindings() {
-		got = append(got, fmt.Sprintf("%s at %s:%d", f.GetRule(), filepath.ToSlash(f.GetPosition().GetFile()), f.GetPosition().GetLine()))
+	for _, f := range parseReport(t, output).GetFindings() {
+		at := f.GetPosition()
+		got = append(got, fmt.Sprintf("%s at %s:%d", f.GetRule(), filepath.ToSlash(at.GetFile()), at.GetLine()))
 	}
-	if want := fmt.Sprintf("%s at %s:%d", rule, file, line); len(got) != 1 || got[0] != want {
+	want := fmt.Sprintf("%s at %s:%d", rule, file, line)
+	if len(got) != 1 || got[0] != want {
 		t.Errorf("got the findings %q, want only %q", got, want)
 	}
 }

@@ -18,12 +18,17 @@ func TestAnRPCIsRetiredAndAnotherIntroduced(t *testing.T) {
 		t.Helper()
 		wantRun(t, dir, code, strings.Fields(command+" --contract shop"), texts...)
 	}
-	const server, web, ios = " --env prod --app api --role server", " --env prod --app web --role client", " --env prod --app ios --role client"
+	const (
+		server = " --env prod --app api --role server"
+		web    = " --env prod --app web --role client"
+		ios    = " --env prod --app ios --role client"
+	)
 
 	run(0, "freeze")
 	t.Setenv("WIREFREEZE_TOKEN", s.Token(t, "pipeline", api.Role_ROLE_DEPLOY))
 	run(2, "can-deploy"+server, "has no environment prod")
-	run(0, "deployed grpc://"+liveServer(t, servedShop, testkit.ReflectionV1)+server+" --version 1", "Recorded api 1 (server in prod).")
+	address := liveServer(t, servedShop, testkit.ReflectionV1)
+	run(0, "deployed grpc://"+address+server+" --version 1", "Recorded api 1 (server in prod).")
 	run(0, "deployed"+web+" --uses Shop/Get")
 	run(0, "deployed"+ios+" --version 4.1")
 	run(2, "deployed"+web+" --uses Shop/Gte", `no rpc or service named "Shop/Gte"`)
@@ -32,7 +37,11 @@ func TestAnRPCIsRetiredAndAnotherIntroduced(t *testing.T) {
 	// One client still calls Cancel.
 	withoutCancel := strings.Replace(servedShop, "rpc Cancel(Cancellation) returns (Order);", "", 1)
 	save(t, dir, "shop.proto", withoutCancel)
-	run(1, "can-deploy"+server, "shop.proto:2:1: breaking: shop.v1.Shop.Cancel is still called", "hurts: ios 4.1 (client in prod)\n", "!web", "No: api (server in prod) cannot deploy")
+	run(1, "can-deploy"+server,
+		"shop.proto:2:1: breaking: shop.v1.Shop.Cancel is still called",
+		"hurts: ios 4.1 (client in prod)\n",
+		"!web",
+		"No: api (server in prod) cannot deploy")
 	run(1, "check", "Shop.Cancel was removed", "hurts: ios 4.1 (client in prod)\n", "!web")
 
 	// Its new release does not, but the old one stays on phones for a while.
@@ -46,9 +55,11 @@ func TestAnRPCIsRetiredAndAnotherIntroduced(t *testing.T) {
 	run(0, "deployed"+server+" --version 2", "in place of api 1")
 
 	// A client that needs a new rpc waits for the server.
-	save(t, dir, "shop.proto", strings.Replace(withoutCancel, "rpc Get", "rpc Refund(Order) returns (Order); rpc Get", 1))
+	withRefund := strings.Replace(withoutCancel, "rpc Get", "rpc Refund(Order) returns (Order); rpc Get", 1)
+	save(t, dir, "shop.proto", withRefund)
 	run(0, "can-deploy"+web+" --uses Shop/Get")
-	run(1, "can-deploy"+web+" --uses Shop/Get,Shop/Refund", "Shop.Refund is not served", "hurts: api 2 (server in prod)", "deploy servers first")
+	run(1, "can-deploy"+web+" --uses Shop/Get,Shop/Refund",
+		"Shop.Refund is not served", "hurts: api 2 (server in prod)", "deploy servers first")
 	run(0, "can-deploy"+server)
 	run(0, "deployed"+server+" --version 3")
 	run(0, "can-deploy"+web+" --uses Shop/Get,Shop/Refund --format json", `"OUTCOME_PASSED"`)
