@@ -16,14 +16,14 @@ func (a *app) conclude(f *flags, r *api.Report, ending report.Text) error {
 
 	// Files come first, since a closed pipe on standard output ends the process.
 	ci.Terminal = a.terminal(io.Discard) // Files get no colour.
-	filesErr := f.writeReportFiles(ci, r)
+	errs := f.writeReportFiles(ci, r)
 
 	if !f.format.showsClosing {
 		a.printClosing(r, ending.Link)
 	}
 	ci.Terminal = a.terminal(a.stdout)
-	stdoutErr := f.format.write(ci, a.stdout, r)
-	return errors.Join(filesErr, stdoutErr)
+	errs = append(errs, f.format.write(ci, a.stdout, r))
+	return errors.Join(errs...)
 }
 
 func exitCodeOf(outcome api.Outcome) int {

@@ -53,15 +53,15 @@ func (o *output) probeReportFiles() error {
 	return nil
 }
 
-// writeReportFiles tries every file, even after one has failed.
-func (o *output) writeReportFiles(ci report.CI, r *api.Report) error {
+// writeReportFiles tries every file, and returns an error for each that failed.
+func (o *output) writeReportFiles(ci report.CI, r *api.Report) []error {
 	var errs []error
 	for _, file := range o.reportFiles {
 		if err := file.write(ci, r); err != nil {
 			errs = append(errs, file.wrapError(err))
 		}
 	}
-	return errors.Join(errs...)
+	return errs
 }
 
 // wrapError names the flag that an error belongs to.
