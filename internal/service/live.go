@@ -43,15 +43,11 @@ func (s *Service) liveIn(ctx context.Context, contract *api.Contract, environmen
 	if len(apps) == 0 {
 		return Live{Judge: fleet.NewJudge(policy)}, nil
 	}
-	heads, err := s.heads(ctx, contract.GetName())
+	heads, err := s.headShapes(ctx, contract.GetName())
 	if err != nil {
 		return Live{}, err
 	}
-	var shapes []*shape.Contract
-	for _, head := range heads {
-		shapes = append(shapes, head.shape)
-	}
-	return Live{Apps: apps, Judge: fleet.NewJudge(policy, shapes...)}, nil
+	return Live{Apps: apps, Judge: fleet.NewJudge(policy, heads...)}, nil
 }
 
 func (s *Service) liveApps(ctx context.Context, contract, environment string) ([]fleet.App, error) {
