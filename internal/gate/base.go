@@ -25,14 +25,15 @@ const acceptedByPolicy = "accepted by the policy"
 // What a policy accepted there does not count: it may have been a looser one.
 func (c Check) acceptedOnBranch() acceptanceIndex {
 	added := acceptedSince(c.Base.Contract.Accepted, c.Frozen.Accepted)
-	return newAcceptanceIndex(slices.DeleteFunc(added, func(a shape.Acceptance) bool { return a.Reason == acceptedByPolicy }))
+	isByPolicy := func(a shape.Acceptance) bool { return a.Reason == acceptedByPolicy }
+	return newAcceptanceIndex(slices.DeleteFunc(added, isByPolicy))
 }
 
 // noteStricterBase says so if the base holds any package to more than the branch does.
 func (d *Decision) noteStricterBase(check Check) {
 	for _, policy := range check.Base.Policies {
 		if check.isStricter(policy) {
-			const format = "The policy at %s is stricter than this branch's, so it holds too until the branch is merged: %s."
+			const format = "The policy at %s is stricter than this branch's, and holds too until the merge: %s."
 			d.note(format, check.Base.Name, check.withDefaults(policy))
 		}
 	}

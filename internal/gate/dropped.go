@@ -20,7 +20,8 @@ func droppedMemory(ctx context.Context, base, frozen *shape.Contract, selected s
 	for name, rpc := range base.RetiredRPCs {
 		if frozen.RPCs[name] == nil && frozen.RetiredRPCs[name] == nil && selected.named.Has(rpc.Package()) {
 			f := droppedFinding(name, compat.SpellRPC(rpc), compat.Hurts(compat.Latent, compat.Risky, compat.Risky))
-			f.Package, f.Pos = rpc.Package(), rpc.Pos
+			f.Package = rpc.Package()
+			f.Pos = rpc.Pos
 			findings = append(findings, f)
 		}
 	}
@@ -29,7 +30,8 @@ func droppedMemory(ctx context.Context, base, frozen *shape.Contract, selected s
 		for _, field := range memory.Fields {
 			impact := unclaimed(fieldClaims, field.Number, field.Spellings(), field.Except)
 			f := droppedFinding(field.FullName(owner), compat.SpellField(&field.Field), impact)
-			f.Package, f.Pos = field.Home(memory.Package), field.Pos
+			f.Package = field.Home(memory.Package)
+			f.Pos = field.Pos
 			if selected.hasMember(f.Package, owner, field.IsExtension()) {
 				findings = append(findings, f)
 			}
@@ -37,7 +39,8 @@ func droppedMemory(ctx context.Context, base, frozen *shape.Contract, selected s
 		for _, value := range memory.Values {
 			impact := unclaimed(valueClaims, value.Number, value.Spellings(), value.Except)
 			f := droppedFinding(owner.Append(value.Name), compat.SpellValue(&value.Value), impact)
-			f.Package, f.Pos = memory.Package, value.Pos
+			f.Package = memory.Package
+			f.Pos = value.Pos
 			if selected.hasMember(f.Package, owner, false) {
 				findings = append(findings, f)
 			}

@@ -63,7 +63,9 @@ const (
 
 func TestNotRecordedIsNotAbsent(t *testing.T) {
 	gate.AddFamily(t, quotas)
-	unrecorded, absent, present := shopWith(t, "", ""), shopWith(t, recordsQuotas, ""), shopWith(t, recordsQuotas, quotaFact)
+	unrecorded := shopWith(t, "", "")
+	absent := shopWith(t, recordsQuotas, "")
+	present := shopWith(t, recordsQuotas, quotaFact)
 	for _, test := range []struct {
 		name                  string
 		frozen, current, next *shape.Contract
@@ -105,7 +107,8 @@ func TestANarrowedFreezeTakesTheFactsOfReachedTypes(t *testing.T) {
 			syntax = "proto3"; package a; import "b.proto"; message A { b.Used used = 1; }
 -- b.proto --
 			syntax = "proto3"; package b; message Used { int32 n = 1; } message Other {}`)
-		c.Families.Record("quota", "b", shape.Fact{Subject: "b.Other", Text: text}, shape.Fact{Subject: "b.Used.n", Text: text})
+		c.Families.Record("quota", "b", shape.Fact{Subject: "b.Other", Text: text})
+		c.Families.Record("quota", "b", shape.Fact{Subject: "b.Used.n", Text: text})
 		return c
 	}
 	check := gate.Check{Frozen: withQuota("old"), Current: withQuota("new"), Scope: shape.Scope{"a"}}

@@ -124,7 +124,7 @@ func (d *Decision) addChanges(ctx context.Context, ruler *Ruler, check Check) er
 	d.UpToDate = !d.First && len(findings) == 0 && len(comparison.Unrecorded) == 0
 	if check.Purpose != Freezing {
 		for _, family := range comparison.Unrecorded {
-			d.note("The old contract does not record %s facts, so they were not checked. A freeze records them.", family)
+			d.note("The %s facts were not checked: the old side lacks them until a freeze records them.", family)
 		}
 	}
 	return nil

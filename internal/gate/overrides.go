@@ -30,7 +30,8 @@ func (p Policy) Verify(contracts ...*shape.Contract) (warnings []string, err err
 			// An earlier pattern that matches this one's text holds for all its packages.
 			without := earlier.For(shape.Name(pattern))
 			if o.Or(without).demandsMoreThan(without) {
-				const format = "the override for %q would tighten the policy, but matches no package: correct or remove it"
+				const format = "the override for %q would tighten the policy, but matches no package: " +
+					"correct or remove it"
 				return nil, Refusal(fmt.Sprintf(format, pattern))
 			}
 			warnings = append(warnings, fmt.Sprintf("The override for %q matches no package.", pattern))

@@ -45,7 +45,9 @@ func (s selection) hasMember(pkg, owner shape.Name, isExtension bool) bool {
 
 // compare returns the comparison of the named packages, and the findings in all
 // that is selected.
-func (s selection) compare(ctx context.Context, old, current *shape.Contract) (*compat.Result, []*compat.Finding, error) {
+func (s selection) compare(
+	ctx context.Context, old, current *shape.Contract,
+) (*compat.Result, []*compat.Finding, error) {
 	named, err := Compare(ctx, old, current, compat.Options{Scope: s.named})
 	if err != nil {
 		return nil, nil, err

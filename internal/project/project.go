@@ -117,7 +117,8 @@ func (p *Project) LoadToCheck(ctx context.Context, inputs ...string) (*shape.Con
 	loader := p.loader()
 	for _, input := range inputs {
 		if loader.NamesFrozen(input, p.frozenFolder()) {
-			return nil, fmt.Errorf("%s: this is the frozen contract itself; name the sources instead, or no path at all", input)
+			const help = "name the sources instead, or no path at all"
+			return nil, fmt.Errorf("%s: this is the frozen contract itself; %s", input, help)
 		}
 	}
 	return p.Load(ctx, inputs...)

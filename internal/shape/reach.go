@@ -47,6 +47,7 @@ func (c *Contract) Served(keep func(*RPC) bool) *Contract {
 // ReachedFrom returns the types that some packages declare, take, return or
 // extend, with all that those contain.
 func (c *Contract) ReachedFrom(selected func(pkg Name) bool) map[Name]bool {
+	isSelectedExtension := func(f Field) bool { return f.IsExtension() && selected(f.Package) }
 	var starts []Name
 	for _, r := range c.RPCs {
 		if selected(r.Package()) {
@@ -54,8 +55,8 @@ func (c *Contract) ReachedFrom(selected func(pkg Name) bool) map[Name]bool {
 		}
 	}
 	for name, m := range c.Messages {
-		isExtended := slices.ContainsFunc(m.Fields, func(f Field) bool { return f.IsExtension() && selected(f.Package) })
-		if isExtended || m.Origin != External && selected(m.Package) {
+		isDeclared := m.Origin != External && selected(m.Package)
+		if isDeclared || slices.ContainsFunc(m.Fields, isSelectedExtension) {
 			starts = append(starts, name)
 		}
 	}

@@ -15,11 +15,13 @@ import (
 
 func TestGeneratedCodeIsCurrent(t *testing.T) {
 	var files []*descriptorpb.FileDescriptorProto
-	protoregistry.GlobalFiles.RangeFilesByPackage(api.File_wirefreeze_v1_report_proto.Package(), func(fd protoreflect.FileDescriptor) bool {
+	pkg := api.File_wirefreeze_v1_report_proto.Package()
+	protoregistry.GlobalFiles.RangeFilesByPackage(pkg, func(fd protoreflect.FileDescriptor) bool {
 		files = append(files, protodesc.ToFileDescriptorProto(fd))
 		return true
 	})
-	generated, err := parse.CompileDescriptors(t.Context(), files, func(*descriptorpb.FileDescriptorProto) bool { return true }, nil)
+	isInput := func(*descriptorpb.FileDescriptorProto) bool { return true }
+	generated, err := parse.CompileDescriptors(t.Context(), files, isInput, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,6 +3,7 @@ package scenarios_test
 import (
 	"bytes"
 	"os/exec"
+	"strings"
 	"testing"
 
 	"connectrpc.com/connect/v2"
@@ -21,8 +22,8 @@ import (
 // commitAll makes a repository in which HEAD~1 has the working folder as it is.
 func commitAll(t *testing.T) {
 	t.Helper()
-	commit := []string{"-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "maintenance.auto=false", "commit"}
-	commit = append(commit, "--quiet", "--no-gpg-sign", "--no-verify", "--allow-empty", "--message", "step")
+	const settings = "-c user.name=Test -c user.email=test@example.com -c maintenance.auto=false"
+	commit := strings.Fields(settings + " commit --quiet --no-gpg-sign --no-verify --allow-empty --message step")
 	for _, args := range [][]string{{"init", "--quiet"}, {"add", "."}, commit, commit} {
 		if out, err := exec.CommandContext(t.Context(), "git", args...).CombinedOutput(); err != nil {
 			t.Fatalf("git %v: %v\n%s", args, err, out)
@@ -111,7 +112,8 @@ func (s service) setPolicy() bool {
 	}
 	// The one intended difference: on a service, safe changes pass by default.
 	settings.Policy.Terms = settings.Policy.Or(gate.Terms{FailOn: gate.FailOnAny})
-	_, err = s.Admin.SetPolicy(s.t.Context(), &api.SetPolicyRequest{Contract: contract, Policy: convert.Policy(settings.Policy)})
+	request := &api.SetPolicyRequest{Contract: contract, Policy: convert.Policy(settings.Policy)}
+	_, err = s.Admin.SetPolicy(s.t.Context(), request)
 	return s.isAllowed(err)
 }
 

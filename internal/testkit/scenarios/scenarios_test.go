@@ -76,7 +76,7 @@ func TestEveryFrontEndGivesTheSameAnswer(t *testing.T) {
 				t.Helper()
 				locally, remotely := commandFreezes(t), remote.freezes()
 				if locally != wantFrozen || remotely != wantFrozen {
-					t.Fatalf("frozen by the command: %t, and by the service: %t; want %t", locally, remotely, wantFrozen)
+					t.Fatalf("frozen locally: %t, on the service: %t, want %t", locally, remotely, wantFrozen)
 				}
 				if local, stored := w.frozenText(), remote.frozenText(); local != stored {
 					t.Errorf("the folder has:\n%s\nand the service has:\n%s", local, stored)

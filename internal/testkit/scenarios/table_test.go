@@ -111,16 +111,19 @@ var scenarios = []scenario{
 		edit: edit{"int32 level", "int32 rank"}, want: unfrozen, finding: "safe field-renamed",
 	},
 	{
-		name: "a break in a free package that a gated one reaches", settings: "overrides: [{package: 'common.*', fail-on: never}]",
-		edit: breakShared, want: failed, finding: "breaking field-type-changed",
+		name:     "a break in a free package that a gated one reaches",
+		settings: "overrides: [{package: 'common.*', fail-on: never}]",
+		edit:     breakShared, want: failed, finding: "breaking field-type-changed",
 	},
 	{
-		name: "a gated package that only a free one reaches", settings: "overrides: [{package: 'shop.*', fail-on: never}]",
-		edit: breakShared, want: failed, finding: "breaking field-type-changed",
+		name:     "a gated package that only a free one reaches",
+		settings: "overrides: [{package: 'shop.*', fail-on: never}]",
+		edit:     breakShared, want: failed, finding: "breaking field-type-changed",
 	},
 	{
-		name: "a tighter override that matches nothing", settings: "overrides: [{package: 'shopp.*', encodings: strict-json}]",
-		want: refused,
+		name:     "a tighter override that matches nothing",
+		settings: "overrides: [{package: 'shopp.*', encodings: strict-json}]",
+		want:     refused,
 	},
 	{
 		name:     "an override that tightens an earlier one, and matches nothing",
@@ -128,7 +131,8 @@ var scenarios = []scenario{
 		want:     refused,
 	},
 	{
-		name: "a looser override that matches nothing", settings: "overrides: [{package: 'beta.*', fail-on: never}]",
-		want: passed, note: `"beta.*" matches no package`,
+		name:     "a looser override that matches nothing",
+		settings: "overrides: [{package: 'beta.*', fail-on: never}]",
+		want:     passed, note: `"beta.*" matches no package`,
 	},
 }
