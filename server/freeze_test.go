@@ -216,12 +216,6 @@ func TestPolicy(t *testing.T) {
 		s.Freeze(t, "shop", orderFirst)
 		wantFindings(t, reportOn(t, s, "main", orderRisky), failed, "field-removed fails")
 
-		set(&api.Policy{FailOn: api.FailOn_FAIL_ON_BREAKING})
-		risky := reportOn(t, s, "main", orderRisky)
-		wantFindings(t, risky, passed, "field-removed")
-		wantCode(t, errorOf(tryFreeze(t, s.Admin, "", orderRisky)), connect.CodeFailedPrecondition, "note")
-		succeeds(tryApprove(t, s.Admin, "", worstID(risky)))(t)
-
 		jsonOnly := []api.Encoding{api.Encoding_ENCODING_JSON}
 		set(&api.Policy{Overrides: []*api.PolicyOverride{{Packages: []string{"shop.*"}, Encodings: jsonOnly}}})
 		wantFindings(t, reportOn(t, s, "main", orderBroken), passed, "field-type-changed")
@@ -238,6 +232,37 @@ func TestPolicy(t *testing.T) {
 			_, err := s.Admin.SetPolicy(t.Context(), &api.SetPolicyRequest{Contract: "shop", Policy: bad})
 			wantCode(t, err, connect.CodeInvalidArgument, "policy")
 		}
+	})
+}
+
+func TestAFreezeTakesWhatTheCheckPassed(t *testing.T) {
+	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
+		s.Freeze(t, "shop", orderFirst)
+		policy := &api.Policy{FailOn: api.FailOn_FAIL_ON_BREAKING}
+		succeeds(s.Admin.SetPolicy(t.Context(), &api.SetPolicyRequest{Contract: "shop", Policy: policy}))(t)
+		wantFindings(t, reportOn(t, s, "main", orderRisky), passed, "field-removed")
+		s.Freeze(t, "shop", orderRisky)
+		head := succeeds(s.Admin.GetRevision(t.Context(), &api.GetRevisionRequest{Contract: "shop"}))(t)
+		if text := head.GetFrozenText(); !strings.Contains(text, `Order.note "accepted by the policy"`) {
+			t.Errorf("the revision is:\n%s", text)
+		}
+	})
+}
+
+func TestOverridesAreMatchedAgainstTheWholeContract(t *testing.T) {
+	servicekit.Each(t, func(t *testing.T, s *servicekit.Service) {
+		ctx := t.Context()
+		s.Freeze(t, "shop", orderFirst)
+		policy := &api.Policy{Overrides: []*api.PolicyOverride{
+			{Packages: []string{"shop.*"}, FailOn: api.FailOn_FAIL_ON_ANY},
+			{Packages: []string{"lab.*"}, FailOn: api.FailOn_FAIL_ON_NEVER},
+		}}
+		reply := succeeds(s.Admin.SetPolicy(ctx, &api.SetPolicyRequest{Contract: "shop", Policy: policy}))(t)
+		if warnings := reply.GetWarnings(); len(warnings) != 1 || !strings.Contains(warnings[0], `"lab.*"`) {
+			t.Errorf("got the warnings %q", warnings)
+		}
+		other := &api.Side{FrozenText: "wirefreeze 1\npackage other\nmessage M\n"}
+		succeeds(s.Admin.Compare(ctx, &api.CompareRequest{Contract: "shop", Old: other, New: other}))(t)
 	})
 }
 
