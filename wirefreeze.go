@@ -67,7 +67,7 @@ type Report struct {
 	message *api.Report
 }
 
-// String returns the report as the command prints it, with proofs.
+// String returns the report in the command's text format, with proofs.
 func (r *Report) String() string {
 	var text strings.Builder
 	_ = report.Text{}.Write(&text, r.message) // A builder takes all.
@@ -120,24 +120,24 @@ type TB interface {
 func AssertFrozen(t TB, dir string) {
 	t.Helper()
 	r, err := Check(t.Context(), dir)
-	assertPassed(t, dir, r, err)
+	assertPassed(t, dir, "wirefreeze freeze", r, err)
 }
 
 // AssertFrozenWithBase fails a test unless CheckWithBase passes in dir.
 func AssertFrozenWithBase(t TB, dir, ref string) {
 	t.Helper()
 	r, err := CheckWithBase(t.Context(), dir, ref)
-	assertPassed(t, dir, r, err)
+	assertPassed(t, dir, "wirefreeze freeze --base "+ref, r, err)
 }
 
-func assertPassed(t TB, dir string, r *Report, err error) {
+func assertPassed(t TB, dir, freezeCommand string, r *Report, err error) {
 	t.Helper()
-	const advice = "To record an intended change, run wirefreeze freeze in that folder."
+	advice := "To record an intended change, run " + freezeCommand + " in that folder."
 	switch {
 	case err != nil:
 		t.Errorf("wirefreeze cannot check %s:\n%s", dir, report.Terminal{}.ErrorText(err))
 	case !r.Passed:
-		t.Errorf("the .proto files in %s differ from their frozen contract:\n%s\n%s", dir, r, advice)
+		t.Errorf("the .proto files in %s do not pass against their frozen contract:\n%s\n%s", dir, r, advice)
 	}
 }
 

@@ -19,8 +19,8 @@ func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [INPUT...]",
 		Short: "Compare the sources with the frozen contract",
-		Long: `Compare the sources with the frozen contract. Any difference fails, additions too:
-what is not frozen is not protected. Nothing is written.
+		Long: `Compare the sources with the frozen contract. By default any difference fails,
+additions too: what is not frozen is not protected. Nothing is written.
 
 Without paths, the sources are the roots in wirefreeze.yaml, else the modules in
 buf.yaml, else the .proto files under the current folder.

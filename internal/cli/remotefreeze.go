@@ -79,7 +79,9 @@ func (a *app) concludeRefusal(ctx context.Context, f *flags, service *client.Cli
 		return err
 	}
 	// An approval may have come since, but this freeze has still failed.
-	reply.Report.Outcome = api.Outcome_OUTCOME_FAILED
+	if r := reply.GetReport(); r != nil {
+		r.Outcome = api.Outcome_OUTCOME_FAILED
+	}
 	unapproved := report.Plural(int(reply.GetCheck().GetUnapproved()), "change")
 	summary := "Nothing was frozen, for lack of approval of " + unapproved + "."
 	return a.concludeRemotely(f, reply.GetReport(), refusal.GetReportUrl(), summary)

@@ -113,3 +113,15 @@ func SortByPosition(findings []*Finding) {
 		)
 	})
 }
+
+// IsEnum reports whether the site is an enum or one of its values.
+func (s Site) IsEnum() bool { return s.OldEnum != nil || s.NewEnum != nil }
+
+// Field returns the field that a finding is about, as it last was, or nil. A field
+// that only carries an enum is none.
+func (s Site) Field() *shape.Field {
+	if s.IsEnum() {
+		return nil
+	}
+	return cmp.Or(s.NewField, s.OldField)
+}

@@ -49,8 +49,8 @@ func newAcceptanceIndex(accepted []shape.Acceptance) acceptanceIndex {
 	return index
 }
 
-// Reason returns why a finding was accepted, if acceptances lead from its very
-// before to its very after, in one step or in several.
+// Reason returns why a finding was accepted, if a chain of acceptances leads from
+// exactly its old spelling to exactly its new one.
 func (index acceptanceIndex) Reason(f *compat.Finding) (string, bool) {
 	goal := endState(f.Rule, f.After.Stable)
 	reasonsTo := map[string][]string{f.Before.Stable: nil}
@@ -102,10 +102,7 @@ func ownersOf(f *compat.Finding) []shape.Name {
 
 // isMember reports whether a finding is about a field or an enum value.
 func isMember(f *compat.Finding) bool {
-	site := f.Site
-	isValue := site.OldValue != nil || site.NewValue != nil
-	isField := site.OldEnum == nil && (site.OldField != nil || site.NewField != nil)
-	return isValue || isField
+	return f.Site.OldValue != nil || f.Site.NewValue != nil || f.Site.Field() != nil
 }
 
 func isAbout(a shape.Acceptance, f *compat.Finding) bool {

@@ -18,14 +18,14 @@ type Base struct {
 	Policies []Policy
 }
 
-// acceptedByPolicy is the reason on record for a finding that fail-on let through.
-const acceptedByPolicy = "accepted by the policy"
+// AcceptedByPolicy is the reason on record for a finding that fail-on let through.
+const AcceptedByPolicy = "accepted by the policy"
 
 // acceptedOnBranch indexes the acceptances that people have added on the branch.
 // What a policy accepted there does not count: it may have been a looser one.
 func (c Check) acceptedOnBranch() acceptanceIndex {
 	added := acceptedSince(c.Base.Contract.Accepted, c.Frozen.Accepted)
-	isByPolicy := func(a shape.Acceptance) bool { return a.Reason == acceptedByPolicy }
+	isByPolicy := func(a shape.Acceptance) bool { return a.Reason == AcceptedByPolicy }
 	return newAcceptanceIndex(slices.DeleteFunc(added, isByPolicy))
 }
 
@@ -62,8 +62,9 @@ func (d *Decision) addHiddenChanges(ctx context.Context, ruler *Ruler, check Che
 	if err != nil {
 		return err
 	}
-	sinceBase := ruler.RuleAll(findings).Where(Ruling.Harmful)
+	sinceBase := ruler.ApplyAll(findings).Where(Ruling.Harmful)
 	sinceBase.accept(check.acceptedOnBranch().Reason)
+	// The freeze to suggest starts from the base too, so only these need accepting.
 	d.ToAccept = sinceBase.Where(Ruling.NeedsAcceptance)
 
 	reported := d.Rulings.digests()
@@ -77,7 +78,7 @@ func (d *Decision) addHiddenChanges(ctx context.Context, ruler *Ruler, check Che
 	if err != nil {
 		return err
 	}
-	d.Rulings = append(d.Rulings, ruler.RuleAll(dropped).Where(Ruling.Harmful)...)
+	d.Rulings = append(d.Rulings, ruler.ApplyAll(dropped).Where(Ruling.Harmful)...)
 	d.Rulings.sort()
 	return nil
 }

@@ -37,7 +37,8 @@ type Check struct {
 	// packages exist for its overrides to match.
 	Related []*shape.Contract
 	// Base is where a branch started. A freeze starts afresh from there, and any
-	// other check also finds what the branch's frozen files hide.
+	// other check also finds what the branch's frozen files hide. If the branch has
+	// none, the base stands in for them.
 	Base *Base
 	// Siblings are the other lines of the contract.
 	Siblings []Sibling
@@ -54,8 +55,8 @@ type Decision struct {
 	ToAccept Rulings
 	// Notes are what a reader should know about how the check was made.
 	Notes []string
-	// First is set if there was nothing to compare with.
-	First bool
+	// NothingFrozen is set if nothing was frozen to compare with.
+	NothingFrozen bool
 	// UpToDate is set if a freeze would have nothing to record.
 	UpToDate bool
 
@@ -108,7 +109,7 @@ func Decide(ctx context.Context, check Check) (*Decision, error) {
 
 // addChanges compares the current contract with the one that the check starts from.
 func (d *Decision) addChanges(ctx context.Context, ruler *Ruler, check Check) error {
-	d.start = check.Start()
+	d.start = check.ComparedWith()
 	before := d.start
 	if check.Learned != nil {
 		before = before.WithMemoryOf(check.Learned)
@@ -119,9 +120,9 @@ func (d *Decision) addChanges(ctx context.Context, ruler *Ruler, check Check) er
 		return err
 	}
 	d.comparison = comparison
-	d.Rulings = ruler.RuleAll(findings)
-	d.First = before.Empty()
-	d.UpToDate = !d.First && len(findings) == 0 && len(comparison.Unrecorded) == 0
+	d.Rulings = ruler.ApplyAll(findings)
+	d.NothingFrozen = before.Empty()
+	d.UpToDate = !d.NothingFrozen && len(findings) == 0 && len(comparison.Unrecorded) == 0
 	if check.Purpose != Freezing {
 		for _, family := range comparison.Unrecorded {
 			d.note("The %s facts were not checked: the old side lacks them until a freeze records them.", family)
@@ -140,8 +141,8 @@ func (d *Decision) acceptToFreeze(check Check) {
 	if d.Outcome() != Passed {
 		return
 	}
-	d.Rulings.accept(func(*compat.Finding) (string, bool) { return acceptedByPolicy, true })
-	if d.First {
+	d.Rulings.accept(func(*compat.Finding) (string, bool) { return AcceptedByPolicy, true })
+	if d.NothingFrozen {
 		// Listing every definition as added would tell nobody anything.
 		d.Rulings = d.Rulings.Where(Ruling.Harmful)
 	}
@@ -151,8 +152,8 @@ func (d *Decision) note(format string, args ...any) {
 	d.Notes = append(d.Notes, fmt.Sprintf(format, args...))
 }
 
-// Start returns the contract that the current one is compared with.
-func (c Check) Start() *shape.Contract {
+// ComparedWith returns the contract that the current one is compared with.
+func (c Check) ComparedWith() *shape.Contract {
 	if c.Base != nil && (c.Purpose == Freezing || c.Frozen.Empty()) {
 		return c.Base.Contract
 	}

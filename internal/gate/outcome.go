@@ -1,7 +1,5 @@
 package gate
 
-import "github.com/wirefreeze/wirefreeze/internal/compat"
-
 // Outcome is what the gate makes of a whole check.
 type Outcome uint8
 
@@ -21,11 +19,11 @@ type Failures struct {
 }
 
 // Add notes a finding that fails.
-func (f *Failures) Add(verdict compat.Verdict) {
-	if verdict == compat.Safe {
-		f.Safe = true
-	} else {
+func (f *Failures) Add(isHarmful bool) {
+	if isHarmful {
 		f.Harmful = true
+	} else {
+		f.Safe = true
 	}
 }
 

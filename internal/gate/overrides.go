@@ -27,7 +27,7 @@ func (p Policy) Verify(contracts ...*shape.Contract) (warnings []string, err err
 			if !slices.Contains(unmatched, pattern) {
 				continue
 			}
-			// An earlier pattern that matches this one's text holds for all its packages.
+			// No package matches, so take the pattern as a package's name to find the terms that it would replace.
 			without := earlier.For(shape.Name(pattern))
 			if o.Or(without).demandsMoreThan(without) {
 				const format = "the override for %q would tighten the policy, but matches no package: " +

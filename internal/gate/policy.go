@@ -80,10 +80,14 @@ func (t Terms) Or(fallback Terms) Terms {
 	return t
 }
 
-// strictest returns the terms that demand all that either does. Both must be complete.
+// strictest returns the terms that demand all that either does. Terms that never
+// fail demand nothing, whatever their encodings. Both must be complete.
 func strictest(a, b Terms) Terms {
-	if !b.demandsMoreThan(a) {
+	switch {
+	case !b.demandsMoreThan(a):
 		return a
+	case a.FailOn == FailOnNever:
+		return b
 	}
 	encodings := slices.Concat(a.Encodings, b.Encodings)
 	slices.Sort(encodings)
@@ -93,6 +97,9 @@ func strictest(a, b Terms) Terms {
 // demandsMoreThan reports whether t fails anything that other lets pass. Both
 // must be complete.
 func (t Terms) demandsMoreThan(other Terms) bool {
+	if t.FailOn == FailOnNever {
+		return false
+	}
 	isUnchecked := func(e compat.Encoding) bool {
 		// What hurts a lenient JSON reader hurts a strict one too.
 		isImplied := e == compat.JSON && slices.Contains(other.Encodings, compat.StrictJSON)

@@ -26,19 +26,20 @@ func NewRuler(policy Policy) *Ruler { return Check{Policy: policy}.ruler() }
 
 // ruler holds each package to the strictest of the policies that apply.
 func (c Check) ruler() *Ruler {
-	policies := []Policy{c.Policy}
+	var basePolicies []Policy
 	if c.Base != nil {
-		policies = append(policies, c.Base.Policies...)
+		basePolicies = c.Base.Policies
 	}
+	hasOverrides := func(p Policy) bool { return len(p.Overrides) > 0 }
 	return &Ruler{
 		termsFor: func(pkg shape.Name) Terms {
 			terms := c.termsUnder(c.Policy, pkg)
-			for _, policy := range policies {
+			for _, policy := range basePolicies {
 				terms = strictest(terms, c.termsUnder(policy, pkg))
 			}
 			return terms
 		},
-		varies:    slices.ContainsFunc(policies, func(p Policy) bool { return len(p.Overrides) > 0 }),
+		varies:    hasOverrides(c.Policy) || slices.ContainsFunc(basePolicies, hasOverrides),
 		byPackage: map[shape.Name]Terms{},
 		byType:    map[*shape.Contract]map[shape.Name]Terms{},
 	}
@@ -61,8 +62,8 @@ func (c Check) termsUnder(policy Policy, pkg shape.Name) Terms {
 	return terms
 }
 
-// Rule rules on one finding.
-func (r *Ruler) Rule(f *compat.Finding) Ruling {
+// Apply rules on one finding.
+func (r *Ruler) Apply(f *compat.Finding) Ruling {
 	terms := r.packageTerms(f.Package)
 	if r.varies {
 		oldName, newName := typeNames(f)
@@ -72,11 +73,11 @@ func (r *Ruler) Rule(f *compat.Finding) Ruling {
 	return Ruling{Finding: f, Terms: terms, Verdict: f.Impact.Worst(terms.Encodings)}
 }
 
-// RuleAll rules on each finding.
-func (r *Ruler) RuleAll(findings []*compat.Finding) Rulings {
+// ApplyAll rules on each finding.
+func (r *Ruler) ApplyAll(findings []*compat.Finding) Rulings {
 	rulings := make(Rulings, len(findings))
 	for i, f := range findings {
-		rulings[i] = r.Rule(f)
+		rulings[i] = r.Apply(f)
 	}
 	rulings.sort()
 	return rulings
@@ -131,7 +132,7 @@ func typeNames(f *compat.Finding) (oldName, newName shape.Name) {
 	switch {
 	case site.OldRPC != nil || site.NewRPC != nil:
 		return "", ""
-	case site.OldEnum != nil || site.NewEnum != nil:
+	case site.IsEnum():
 		return enumName(site.OldEnum), enumName(site.NewEnum)
 	case site.OldMessage != nil || site.NewMessage != nil:
 		return messageName(site.OldMessage), messageName(site.NewMessage)

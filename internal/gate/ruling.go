@@ -54,7 +54,7 @@ func (rs Rulings) Outcome() Outcome {
 	var failures Failures
 	for _, r := range rs {
 		if r.Fails() {
-			failures.Add(r.Verdict)
+			failures.Add(r.Harmful())
 		}
 	}
 	return failures.Outcome()

@@ -80,8 +80,7 @@ func (s selection) reaches(f *compat.Finding) bool {
 	if f.Rule == compat.TypeOriginChanged && isType(f.Of.Old, f.Subject) {
 		return false
 	}
-	field := cmp.Or(f.Site.NewField, f.Site.OldField)
-	isEnum := f.Site.OldEnum != nil || f.Site.NewEnum != nil
-	isExtension := !isEnum && field != nil && field.IsExtension()
+	field := f.Site.Field()
+	isExtension := field != nil && field.IsExtension()
 	return s.hasMember(f.Package, cmp.Or(typeNames(f)), isExtension)
 }

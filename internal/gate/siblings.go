@@ -16,7 +16,8 @@ type Sibling struct {
 
 // addConflicts adds the findings by which the change contradicts another line.
 // It passes over a difference that was accepted on any line, in either
-// direction: that is the same break, already weighed.
+// direction: that is the same break, already weighed. Unlike on a branch, what the
+// policy accepted counts too, since only an admin sets the policy of the lines.
 func (d *Decision) addConflicts(ctx context.Context, ruler *Ruler, siblings []Sibling) error {
 	if len(d.Rulings) == 0 || len(siblings) == 0 {
 		return nil
@@ -34,7 +35,7 @@ func (d *Decision) addConflicts(ctx context.Context, ruler *Ruler, siblings []Si
 		if err != nil {
 			return err
 		}
-		rulings := ruler.RuleAll(findings)
+		rulings := ruler.ApplyAll(findings)
 		rulings.accept(forward.Reason)
 		rulings.accept(backward.Reason)
 		for _, r := range rulings {

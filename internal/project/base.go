@@ -16,8 +16,8 @@ type base struct {
 	gate.Base
 	// isHead is set if no commit has been made since.
 	isHead bool
-	// faults say which of the settings of that time could not be read.
-	faults []string
+	// settingsNotes say which of the settings of that time could not be read.
+	settingsNotes []string
 }
 
 func (b *base) forGate() *gate.Base {
@@ -31,7 +31,7 @@ func (b *base) notes() []string {
 	if b == nil {
 		return nil
 	}
-	return b.faults
+	return b.settingsNotes
 }
 
 // base reads the project at the merge base with ref, or returns nil if ref is empty.
@@ -65,25 +65,57 @@ func (p *Project) base(ctx context.Context, ref string, current *shape.Contract)
 	b := &base{Base: gate.Base{Name: ref, Contract: contract}, isHead: commit == head}
 	for _, folder := range folders {
 		_, settings, err := then.projectOf(folder)
+		if isGitFailure(err) {
+			return nil, err
+		}
 		if err != nil {
 			// An error would keep out the very branch that mends the file.
 			settings.Policy = gate.StrictestPolicy()
 			const format = "The settings at %s cannot be read, so the strictest policy stands in for theirs: %v"
-			b.faults = append(b.faults, fmt.Sprintf(format, ref, err))
+			b.settingsNotes = append(b.settingsNotes, fmt.Sprintf(format, ref, err))
 		}
 		b.Policies = append(b.Policies, settings.Policy)
 	}
 	return b, nil
 }
 
-// contractAt returns the project's frozen contract in a commit, and the folders
-// that hold it. It is empty if there was none, as when a branch adopts wirefreeze.
+// contractAt returns what was frozen of the project in a commit, and the folders
+// that hold it. It is empty if nothing was, as when a branch adopts wirefreeze.
 func (p *Project) contractAt(
 	ctx context.Context, then baseCommit, current *shape.Contract,
 ) (*shape.Contract, []string, error) {
-	today, err := p.disk.Relative(p.frozenFolder())
+	ownFolder, err := p.ownFolderAt(then)
 	if err != nil {
 		return nil, nil, err
+	}
+	contract := shape.NewContract()
+	var folders []string
+	if ownFolder != "" {
+		contract, err = then.contractIn(ctx, ownFolder)
+		if err != nil {
+			return nil, nil, err
+		}
+		if !hasNewPackages(current, contract) {
+			return contract, []string{ownFolder}, nil
+		}
+		folders = append(folders, ownFolder)
+	}
+	inherited, err := p.inheritedContracts(ctx, then, ownFolder, current)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, former := range inherited {
+		contract = union(contract, former.contract)
+		folders = append(folders, former.folder)
+	}
+	return contract, folders, nil
+}
+
+// ownFolderAt returns the frozen folder that the project itself had in a commit, or "".
+func (p *Project) ownFolderAt(then baseCommit) (string, error) {
+	today, err := p.disk.Relative(p.frozenFolder())
+	if err != nil {
+		return "", err
 	}
 	folders := []string{today}
 	// Settings that cannot be read name no folder. The caller reports them.
@@ -92,13 +124,19 @@ func (p *Project) contractAt(
 	}
 	for _, folder := range folders {
 		names, err := load.FrozenFiles(then.files, folder)
-		if err != nil {
-			return nil, nil, err
-		}
-		if len(names) > 0 {
-			contract, err := then.contractIn(ctx, folder)
-			return contract, []string{folder}, err
+		if err != nil || len(names) > 0 {
+			return folder, err
 		}
 	}
-	return p.movedContract(ctx, then, current)
+	return "", nil
+}
+
+func hasNewPackages(current, frozen *shape.Contract) bool {
+	known := frozen.OwnPackages()
+	for pkg := range current.OwnPackages() {
+		if !known[pkg] {
+			return true
+		}
+	}
+	return false
 }

@@ -2,6 +2,7 @@ package project
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
@@ -75,12 +76,17 @@ func (p *Project) Diff(ctx context.Context, oldInput, newInput string) (*Result,
 
 // decide puts a check to the gate, under the project's policy and options.
 func (p *Project) decide(ctx context.Context, check gate.Check, notes ...string) (*Result, error) {
-	check.Current = load.CompleteFrom(check.Current, check.Start())
+	check.Current = load.CompleteFrom(check.Current, check.ComparedWith())
 	check.Policy = p.config.Policy
 	check.Forced = p.options.Terms
 	check.Scope = p.options.Scope
-	check.Related = p.relatedContracts(ctx, check)
+	related, unread := p.relatedContracts(ctx, check)
+	check.Related = related
 	decision, err := gate.Decide(ctx, check)
+	if err != nil && unread != nil {
+		hint := errors.New("the overrides could not be matched against the whole project, for the reason below")
+		return nil, errors.Join(err, hint, unread)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -95,19 +101,32 @@ func (p *Project) decide(ctx context.Context, check gate.Check, notes ...string)
 // relatedContracts returns the project's frozen contract and its sources, as far
 // as they are needed to show that an override matches some package. The inputs of
 // a diff or of a narrowed check may be only a part of the project.
-func (p *Project) relatedContracts(ctx context.Context, check gate.Check) []*shape.Contract {
+//
+// The error is for those that cannot be read. It matters only if the gate then
+// refuses an override.
+func (p *Project) relatedContracts(ctx context.Context, check gate.Check) ([]*shape.Contract, error) {
 	unmatched := gate.Unmatched(check.Policy.Patterns(), check.Contracts()...)
-	sources := func(ctx context.Context) (*shape.Contract, error) { return p.Load(ctx) }
+	frozen := func() (*shape.Contract, error) {
+		folder, err := lockfile.Open(ctx, p.FrozenPath())
+		if err != nil {
+			return nil, err
+		}
+		return folder.Contract, nil
+	}
+	sources := func() (*shape.Contract, error) { return p.Load(ctx) }
 	var related []*shape.Contract
-	for _, read := range []func(context.Context) (*shape.Contract, error){p.Frozen, sources} {
+	var unread error
+	for _, read := range []func() (*shape.Contract, error){frozen, sources} {
 		if len(unmatched) == 0 {
 			break
 		}
-		// What cannot be read shows no package, and the gate then reports the override.
-		if c, err := read(ctx); err == nil {
-			related = append(related, c)
-			unmatched = gate.Unmatched(unmatched, c)
+		c, err := read()
+		if err != nil {
+			unread = err
+			continue
 		}
+		related = append(related, c)
+		unmatched = gate.Unmatched(unmatched, c)
 	}
-	return related
+	return related, unread
 }

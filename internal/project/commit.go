@@ -27,20 +27,29 @@ func (c baseCommit) contractIn(ctx context.Context, folder string) (*shape.Contr
 	return load.ReadFrozenFolder(ctx, c.files, c.label, folder)
 }
 
+// isSame reports whether two paths lead to one folder.
+func (c baseCommit) isSame(a, b string) bool { return c.files.Identity(a) == c.files.Identity(b) }
+
 // projectOf returns the folder and the settings of the project that a frozen
-// folder belonged to. That is the one whose wirefreeze.yaml names it. If none
-// does, it lay in its project's folder, or a flag named it for this project.
+// folder belonged to. That is the first of these:
+//
+//  1. A project whose wirefreeze.yaml names the folder.
+//  2. This project, if it had settings and the folder is not a default one: then a flag named it.
+//  3. The folder's parent.
 func (c baseCommit) projectOf(frozen string) (string, config.Config, error) {
-	isFrozen := func(folder string) bool { return c.files.Identity(folder) == c.files.Identity(frozen) }
 	for _, dir := range slices.Concat(c.upFrom("."), c.upFrom(path.Dir(frozen))) {
-		// A fault in the settings that are chosen below is reported there.
 		settings, err := config.Read(c.files, dir)
-		if err == nil && settings.Exists && isFrozen(settings.Frozen) {
+		if isGitFailure(err) {
+			return "", config.Config{}, err
+		}
+		// Settings with a fault name no folder. If they are chosen below, that reports it.
+		if err == nil && settings.Exists && c.isSame(settings.Frozen, frozen) {
 			return dir, settings, nil
 		}
 	}
 	dir := path.Dir(frozen)
-	if _, err := c.files.Stat(config.FileName); err == nil && !isFrozen(path.Join(dir, config.DefaultFrozen)) {
+	isDefault := c.isSame(frozen, path.Join(dir, config.DefaultFrozen))
+	if _, err := c.files.Stat(config.FileName); err == nil && !isDefault {
 		dir = "."
 	}
 	settings, err := config.Read(c.files, dir)
@@ -84,7 +93,7 @@ func (c baseCommit) filesBelow(dir string, wanted func(name string) bool) ([]str
 // frozen from or into, such as a broken link or one past the limit.
 func (c baseCommit) read(name string, limit int64) ([]byte, error) {
 	data, err := c.files.ReadFile(name, limit)
-	if _, gitFailed := errors.AsType[*git.Error](err); gitFailed {
+	if isGitFailure(err) {
 		return nil, err
 	}
 	return data, nil
@@ -116,18 +125,27 @@ func (c baseCommit) frozenFolders() ([]string, error) {
 // to. Where its settings do not lead to them, every source in its folder counts.
 func (c baseCommit) sourcesOf(ctx context.Context, folder string) ([]string, error) {
 	dir, settings, err := c.projectOf(folder)
-	if err != nil {
-		return c.filesBelow(dir, source.IsProto)
+	if err == nil {
+		selection := source.Selection{Paths: settings.Paths, Exclude: settings.Exclude}
+		if len(selection.Paths) == 0 {
+			selection.Paths = []string{dir}
+		}
+		var tree *source.Tree
+		tree, err = source.Find(ctx, c.files, selection, nil)
+		if err == nil {
+			return tree.Inputs, nil
+		}
 	}
-	selection := source.Selection{Paths: settings.Paths, Exclude: settings.Exclude}
-	if len(selection.Paths) == 0 {
-		selection.Paths = []string{dir}
+	if isGitFailure(err) || ctx.Err() != nil {
+		return nil, err
 	}
-	tree, err := source.Find(ctx, c.files, selection, nil)
-	if err != nil {
-		return c.filesBelow(dir, source.IsProto)
-	}
-	return tree.Inputs, nil
+	return c.filesBelow(dir, source.IsProto)
+}
+
+// isGitFailure tells a commit that cannot be read from one whose files are at fault.
+func isGitFailure(err error) bool {
+	_, failed := errors.AsType[*git.Error](err)
+	return failed
 }
 
 // packagesOf returns the packages of some source files.

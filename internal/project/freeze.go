@@ -46,6 +46,9 @@ func (p *Project) Freeze(ctx context.Context, request FreezeRequest) (*FreezeRes
 	if len(request.Accept) > 0 && request.Reason == "" {
 		return nil, errors.New(`--accept needs --reason "TEXT": say why no peer is hurt`)
 	}
+	if request.Reason == gate.AcceptedByPolicy {
+		return nil, errors.New("that --reason is kept for what fail-on lets pass: say why no peer is hurt")
+	}
 	current, err := p.LoadToCheck(ctx, request.Inputs...)
 	if err != nil {
 		return nil, err
@@ -87,7 +90,7 @@ func (p *Project) Freeze(ctx context.Context, request FreezeRequest) (*FreezeRes
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	result.Created = result.First && !folder.Exists()
+	result.Created = result.NothingFrozen && !folder.Exists()
 	result.FilesChanged, err = folder.Save(result.Next())
 	return result, err
 }

@@ -2,10 +2,10 @@ package project
 
 import (
 	"context"
-	"io/fs"
-	"os"
 	"path/filepath"
 
+	"github.com/wirefreeze/wirefreeze/internal/load"
+	"github.com/wirefreeze/wirefreeze/internal/load/source"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
@@ -35,8 +35,7 @@ func (p *Project) projectAbove() string {
 	top, _ := p.disk.RepositoryRoot() // Outside a repository, any folder above may be the project.
 	for dir := p.disk.Identity("."); dir != top && dir != filepath.Dir(dir); {
 		dir = filepath.Dir(dir)
-		folder := os.DirFS(filepath.Join(dir, p.frozenFolder()))
-		files, _ := fs.Glob(folder, "*"+lockfile.Extension) // Only a malformed pattern fails.
+		files, _ := load.FrozenFiles(source.Disk(dir), p.frozenFolder()) // This only improves an error's advice.
 		if len(files) > 0 {
 			return dir
 		}

@@ -3,8 +3,6 @@ package project
 import (
 	"context"
 	"fmt"
-	"maps"
-	"strings"
 
 	"github.com/wirefreeze/wirefreeze/internal/load"
 	"github.com/wirefreeze/wirefreeze/internal/load/source"
@@ -12,67 +10,62 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
-// A project that had no frozen folder at its base is either new, or has come from
-// somewhere else. Its sources tell which: a contract goes where they go, whether
-// or not its old folder was deleted.
+// A package that a project had not frozen at its base is either new, or has come
+// from another project. The sources tell which: a contract goes where they go,
+// whether or not its old folder was deleted.
 
-// formerContract is a frozen folder of the base whose sources have gone, in whole
-// or in part, from the project that it belonged to.
+// fate is what has become of the sources of another project since the base.
+type fate uint8
+
+const (
+	// unrelated sources have stayed, or some have gone to a third place.
+	unrelated fate = iota
+	// cameHere means that this project now declares one of their packages.
+	cameHere
+	// vanished sources have all left their place, and none of their packages is here.
+	vanished
+)
+
+// formerContract is a frozen folder of another project at the base.
 type formerContract struct {
 	folder string
-	// texts leaves out the packages that have stayed with that project.
-	texts lockfile.Texts
-	// cameHere is set if this project declares one of the packages that have gone.
-	cameHere bool
-	// abandoned is set if no package has stayed.
-	abandoned bool
+	fate   fate
+	// contract leaves out the packages that have stayed with that project.
+	contract *shape.Contract
 }
 
-// movedContract returns what was frozen elsewhere of the project's sources, and
-// the folders that held it.
-func (p *Project) movedContract(
-	ctx context.Context, then baseCommit, current *shape.Contract,
-) (*shape.Contract, []string, error) {
-	candidates, err := then.frozenFolders()
+// inheritedContracts returns what was frozen elsewhere of the project's sources.
+// ownFolder is empty if the project had no frozen folder at the base.
+func (p *Project) inheritedContracts(
+	ctx context.Context, then baseCommit, ownFolder string, current *shape.Contract,
+) ([]formerContract, error) {
+	folders, err := then.frozenFolders()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	ours := p.ownSources(current)
-	var arrived, abandoned []formerContract
-	for _, folder := range candidates {
+	byFate := map[fate][]formerContract{}
+	for _, folder := range folders {
+		if ownFolder != "" && then.isSame(folder, ownFolder) {
+			continue
+		}
 		former, err := p.formerContract(ctx, then, folder, ours)
-		switch {
-		case err != nil:
-			return nil, nil, err
-		case former.cameHere:
-			arrived = append(arrived, former)
-		case former.abandoned:
-			abandoned = append(abandoned, former)
+		if err != nil {
+			return nil, err
 		}
+		byFate[former.fate] = append(byFate[former.fate], former)
 	}
-	if len(arrived) == 0 {
-		// The project may have renamed its packages on the way.
-		arrived = abandoned
-		if len(abandoned) > 1 {
-			const format = "there is no frozen contract in %s, and the sources of those in %s have gone since: " +
-				"move one project at a time"
-			return nil, nil, fmt.Errorf(format, p.frozenFolder(), strings.Join(foldersOf(abandoned), " and "))
-		}
+	if len(byFate[cameHere]) > 0 || ownFolder != "" {
+		return byFate[cameHere], nil
 	}
-	texts := lockfile.Texts{}
-	for _, former := range arrived {
-		maps.Copy(texts, former.texts)
+	// One project is new and another has vanished: it may have moved, and renamed its packages.
+	gone := byFate[vanished]
+	if len(gone) > 1 {
+		const format = "there is no frozen contract in %s, and the sources of those in %s and %s have gone since: " +
+			"move one project at a time"
+		return nil, fmt.Errorf(format, p.frozenFolder(), gone[0].folder, gone[1].folder)
 	}
-	contract, err := texts.Contract(ctx)
-	return contract, foldersOf(arrived), err
-}
-
-func foldersOf(contracts []formerContract) []string {
-	var folders []string
-	for _, former := range contracts {
-		folders = append(folders, former.folder)
-	}
-	return folders
+	return gone, nil
 }
 
 // ownSources is what the project's inputs hold today.
@@ -92,11 +85,11 @@ func (p *Project) ownSources(current *shape.Contract) ownSources {
 	return ours
 }
 
-// formerContract returns the zero value for a folder whose project has kept its sources.
+// formerContract reads a folder only if its project has lost some sources.
 func (p *Project) formerContract(
 	ctx context.Context, then baseCommit, folder string, ours ownSources,
 ) (formerContract, error) {
-	staying, leaving, err := p.sourceFates(ctx, then, folder, ours)
+	staying, leaving, err := p.divideSources(ctx, then, folder, ours)
 	if err != nil {
 		return formerContract{}, err
 	}
@@ -123,22 +116,28 @@ func (p *Project) formerContract(
 		return formerContract{}, err
 	}
 
-	former := formerContract{folder: folder, texts: lockfile.Format(contract), abandoned: true}
+	texts := lockfile.Format(contract)
+	former := formerContract{folder: folder}
+	anyStayed := false
 	for pkg := range contract.OwnPackages() {
 		switch {
 		case ours.packages[pkg] && (left[pkg] || isDeleted):
-			former.cameHere = true
+			former.fate = cameHere
 		case stayed[pkg]:
-			former.abandoned = false
-			delete(former.texts, pkg)
+			anyStayed = true
+			delete(texts, pkg)
 		}
 	}
-	return former, nil
+	if former.fate != cameHere && !anyStayed {
+		former.fate = vanished
+	}
+	former.contract, err = texts.Contract(ctx)
+	return former, err
 }
 
-// sourceFates divides the sources that a frozen folder's project had at the base.
+// divideSources divides the sources that a frozen folder's project had at the base.
 // Those that are leaving are gone from their place today, or are this project's.
-func (p *Project) sourceFates(
+func (p *Project) divideSources(
 	ctx context.Context, then baseCommit, folder string, ours ownSources,
 ) (staying, leaving []string, err error) {
 	sources, err := then.sourcesOf(ctx, folder)

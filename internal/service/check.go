@@ -30,11 +30,13 @@ func (s *Service) Check(ctx context.Context, request *api.CheckRequest) (*api.Ch
 		Origin:   request.GetOrigin(),
 	}
 	var r *api.Report
+	var upToDate bool
 	err = s.withInput(ctx, request, func(current *shape.Contract) error {
-		j, err := s.judgeOnLine(ctx, contract, line, head, gate.Check{Current: current})
+		j, err := s.judgeOnLine(ctx, contract, line, head, gate.Check{Purpose: gate.Comparing, Current: current})
 		if err != nil {
 			return err
 		}
+		upToDate = j.UpToDate
 		r, err = j.report(ctx)
 		if err != nil {
 			return err
@@ -44,7 +46,7 @@ func (s *Service) Check(ctx context.Context, request *api.CheckRequest) (*api.Ch
 			if err != nil {
 				return err
 			}
-			return j.keep(ctx, tx, check, r, open)
+			return j.storeAsCheck(ctx, tx, check, r, open)
 		})
 	})
 	if err != nil {
@@ -52,7 +54,7 @@ func (s *Service) Check(ctx context.Context, request *api.CheckRequest) (*api.Ch
 	}
 	return &api.CheckResponse{
 		Passed:    check.GetPassedWhenRun(),
-		Unfrozen:  len(r.GetFindings()) > 0,
+		Unfrozen:  !upToDate,
 		Summary:   report.CheckSummary(check),
 		Report:    r,
 		ReportUrl: checkURL(ctx, check),

@@ -41,7 +41,7 @@ func (s *Service) Compare(ctx context.Context, request *api.CompareRequest) (*ap
 		if err != nil {
 			return err
 		}
-		check := gate.Check{Frozen: shapes[0], Current: shapes[1]}
+		check := gate.Check{Purpose: gate.Comparing, Frozen: shapes[0], Current: shapes[1]}
 		if len(contract.GetPolicy().GetOverrides()) > 0 {
 			// An override may be for a package that neither side has.
 			check.Related, err = s.headShapes(ctx, contract.GetName())

@@ -66,7 +66,7 @@ func (f *freeze) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	base, isNewLine, err := f.base(ctx)
+	parent, isNewLine, err := f.parent(ctx)
 	if err != nil {
 		return err
 	}
@@ -75,12 +75,12 @@ func (f *freeze) run(ctx context.Context) error {
 		return err
 	}
 	check := gate.Check{Purpose: gate.Freezing, Current: f.current, Accept: byApproval(open)}
-	j, err := f.judgeOnLine(ctx, contract, f.line, base, check)
+	j, err := f.judgeOnLine(ctx, contract, f.line, parent, check)
 	if err != nil {
 		return err
 	}
 	if j.Outcome() != gate.Passed {
-		f.refused = &api.Check{Contract: name, Line: f.line, Revision: base.GetNumber(), Origin: f.request.GetOrigin()}
+		f.refused = &api.Check{Contract: name, Line: f.line, Revision: parent.GetNumber(), Origin: f.request.GetOrigin()}
 		j.Rulings = j.Rulings.Unaccepted()
 	}
 	f.response.Report, err = j.report(ctx)
@@ -88,17 +88,17 @@ func (f *freeze) run(ctx context.Context) error {
 		return err
 	}
 	if f.refused != nil {
-		return j.keep(ctx, f.tx, f.refused, f.response.GetReport(), open)
+		return j.storeAsCheck(ctx, f.tx, f.refused, f.response.GetReport(), open)
 	}
 	if j.UpToDate {
-		f.response.Revision = base
+		f.response.Revision = parent
 		if isNewLine {
-			return f.startLine(ctx, base.GetNumber())
+			return f.startLine(ctx, parent.GetNumber())
 		}
 		return nil
 	}
 	next, _ := j.Next() // A revision holds every package, changed or not.
-	if err := f.append(ctx, next, base.GetNumber()); err != nil {
+	if err := f.append(ctx, next, parent.GetNumber()); err != nil {
 		return err
 	}
 	return f.useApprovals(ctx, j.Rulings, open)
@@ -132,21 +132,21 @@ func byApproval(open map[string]*api.Approval) gate.Acceptor {
 	}
 }
 
-// base returns the revision to judge against, or nil for a contract's first.
-func (f *freeze) base(ctx context.Context) (base *api.Revision, isNewLine bool, err error) {
+// parent returns the revision to judge against, or nil for a contract's first.
+func (f *freeze) parent(ctx context.Context) (parent *api.Revision, isNewLine bool, err error) {
 	head, err := orNil(f.tx.Head(ctx, f.request.GetContract(), f.line))
 	if err != nil || head != nil {
 		return head, false, err
 	}
-	base, err = f.baseOfNewLine(ctx)
-	return base, true, err
+	parent, err = f.parentOfNewLine(ctx)
+	return parent, true, err
 }
 
-func (f *freeze) baseOfNewLine(ctx context.Context) (*api.Revision, error) {
+func (f *freeze) parentOfNewLine(ctx context.Context) (*api.Revision, error) {
 	name := f.request.GetContract()
 	if from := f.request.GetFromRevision(); from != 0 {
-		base, err := f.tx.Revision(ctx, name, from)
-		return base, orNoRevision(err, name, from)
+		parent, err := f.tx.Revision(ctx, name, from)
+		return parent, orNoRevision(err, name, from)
 	}
 	head, err := orNil(f.tx.Head(ctx, name, DefaultLine))
 	if err != nil || head != nil {

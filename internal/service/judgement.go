@@ -30,7 +30,7 @@ func decide(ctx context.Context, contract *api.Contract, check gate.Check) (*jud
 	if err != nil {
 		return nil, err
 	}
-	return &judgement{Decision: decision}, checkFindings(len(decision.Rulings))
+	return &judgement{Decision: decision}, limitFindings(len(decision.Rulings))
 }
 
 // judgeOnLine completes a check with a line's head and the other lines, decides
@@ -115,12 +115,12 @@ func (j *judgement) report(ctx context.Context) (*api.Report, error) {
 			r.Findings[i].Affected = report.Affected(j.affected[ruling.Subject])
 		}
 	}
-	return r, checkReport(r)
+	return r, limitReport(r)
 }
 
-// keep stores a judgement that has no approvals applied as a check. It then
+// storeAsCheck stores a judgement that has no approvals applied. It then
 // applies the open approvals to the check and to its report.
-func (j *judgement) keep(
+func (j *judgement) storeAsCheck(
 	ctx context.Context, tx store.Tx, check *api.Check, r *api.Report, open map[string]*api.Approval,
 ) error {
 	var findings []store.Finding

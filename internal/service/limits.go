@@ -41,15 +41,15 @@ func checkOrigin(o *api.Origin) error {
 	return checkLength("origin", o.GetRepository(), o.GetCommit(), o.GetBranch(), o.GetCiUrl())
 }
 
-func checkFindings(count int) error {
+func limitFindings(count int) error {
 	if count > maxFindings {
 		return exhausted("%d findings are more than the limit of %d", count, maxFindings)
 	}
 	return nil
 }
 
-// checkReport comes before encoding, while the findings still share their names.
-func checkReport(r *api.Report) error {
+// limitReport comes before encoding, while the findings still share their names.
+func limitReport(r *api.Report) error {
 	if proto.Size(r) > maxReport {
 		return exhausted("the report is larger than the limit of %d MiB", maxReport/textfile.MiB)
 	}

@@ -121,11 +121,11 @@ func (l Live) canDeploy(ctx context.Context, candidate fleet.App, keep bool) (*a
 		}
 	}
 	response.Summary = deploySummary(candidate, harm.Met, response)
-	return response, checkReport(r)
+	return response, limitReport(r)
 }
 
 func reportOn(ctx context.Context, rulings gate.Rulings) (*api.Report, error) {
-	if err := checkFindings(len(rulings)); err != nil {
+	if err := limitFindings(len(rulings)); err != nil {
 		return nil, err
 	}
 	return report.Build(ctx, rulings, report.MaxWitnessed)

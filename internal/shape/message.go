@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Origin says how a type came into the contract.
+// Origin says how a type came into the contract. The less, the more of it is known.
 type Origin uint8
 
 const (

@@ -25,7 +25,7 @@ func Compare(t testing.TB, before, after *shape.Contract) *compat.Result {
 func Report(t testing.TB, result *compat.Result, encodings compat.Encodings, witnessLimit int) *api.Report {
 	t.Helper()
 	ruler := gate.NewRuler(gate.Policy{Terms: gate.Terms{Encodings: encodings}})
-	r, err := report.Build(t.Context(), ruler.RuleAll(result.Findings), witnessLimit)
+	r, err := report.Build(t.Context(), ruler.ApplyAll(result.Findings), witnessLimit)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -59,9 +59,7 @@ func Failures(r *api.Report) gate.Failures {
 	var failures gate.Failures
 	for _, f := range r.GetFindings() {
 		if f.GetFails() {
-			isSafe := f.GetVerdict() == api.Verdict_VERDICT_SAFE
-			failures.Safe = failures.Safe || isSafe
-			failures.Harmful = failures.Harmful || !isSafe
+			failures.Add(f.GetVerdict() != api.Verdict_VERDICT_SAFE)
 		}
 	}
 	return failures

@@ -9,11 +9,10 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/wirefreeze/wirefreeze/internal/load/source"
-
 	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/load"
 	"github.com/wirefreeze/wirefreeze/internal/load/git"
+	"github.com/wirefreeze/wirefreeze/internal/load/source"
 	"github.com/wirefreeze/wirefreeze/internal/plumbing/textfile"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )

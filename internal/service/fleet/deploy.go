@@ -68,7 +68,7 @@ func (j *Judge) CanDeploy(ctx context.Context, candidate App, live []App, keep b
 }
 
 func (j *Judge) isWorse(f, other *compat.Finding) bool {
-	return f != other && j.ruler.Rule(f).Verdict > j.ruler.Rule(other).Verdict
+	return f != other && j.ruler.Apply(f).Verdict > j.ruler.Apply(other).Verdict
 }
 
 // servicesAfter returns the services that other servers go on hosting once the

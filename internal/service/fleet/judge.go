@@ -35,7 +35,7 @@ func NewJudge(policy gate.Policy, heads ...*shape.Contract) *Judge {
 }
 
 // Rule applies the policy to findings.
-func (j *Judge) Rule(findings []*compat.Finding) gate.Rulings { return j.ruler.RuleAll(findings) }
+func (j *Judge) Rule(findings []*compat.Finding) gate.Rulings { return j.ruler.ApplyAll(findings) }
 
 // Comparisons is how many pairs of shapes were compared.
 func (j *Judge) Comparisons() int { return len(j.comparisons) }
@@ -148,4 +148,4 @@ func (j *Judge) compare(ctx context.Context, peer, candidate App) (*compat.Resul
 	return j.comparisons[key], nil
 }
 
-func (j *Judge) isSafe(f *compat.Finding) bool { return !j.ruler.Rule(f).Harmful() }
+func (j *Judge) isSafe(f *compat.Finding) bool { return !j.ruler.Apply(f).Harmful() }

@@ -111,8 +111,24 @@ func TestEveryFrontEndGivesTheSameAnswer(t *testing.T) {
 			}
 			if s.want != refused {
 				freezeBoth(s.want != failed) // A freeze takes what the check passed.
+				s.expectNothingHidden(t)
 			}
 		})
+	}
+}
+
+// expectNothingHidden regenerates the frozen files, which only a base sees through.
+func (s scenario) expectNothingHidden(t *testing.T) {
+	t.Helper()
+	if err := os.RemoveAll("frozen"); err != nil {
+		t.Fatal(err)
+	}
+	if !commandFreezes(t) || commandChecks(t).outcome != passed {
+		t.Fatal("regenerated frozen files do not pass a plain check")
+	}
+	byCommand, byPackage := commandChecks(t, "--base", "HEAD~1"), packageChecks(t, "HEAD~1")
+	if (byCommand.outcome == failed) != (s.want == failed) || !reflect.DeepEqual(byCommand, byPackage) {
+		t.Errorf("after regenerating, check --base answers %v, and CheckWithBase %v", byCommand, byPackage)
 	}
 }
 

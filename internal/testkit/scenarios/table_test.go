@@ -121,6 +121,11 @@ var scenarios = []scenario{
 		edit:     breakShared, want: failed, finding: "breaking field-type-changed",
 	},
 	{
+		name:     "a rename in a binary package that only a free one reaches",
+		settings: "overrides: [{package: 'common.*', encodings: binary}, {package: 'shop.*', fail-on: never}]",
+		edit:     renameShared, want: unfrozen, finding: "safe field-renamed",
+	},
+	{
 		name:     "a tighter override that matches nothing",
 		settings: "overrides: [{package: 'shopp.*', encodings: strict-json}]",
 		want:     refused,
@@ -132,7 +137,7 @@ var scenarios = []scenario{
 	},
 	{
 		name:     "a looser override that matches nothing",
-		settings: "overrides: [{package: 'beta.*', fail-on: never}]",
+		settings: "overrides: [{package: 'beta.*', encodings: strict-json, fail-on: never}]",
 		want:     passed, note: `"beta.*" matches no package`,
 	},
 }
