@@ -81,11 +81,19 @@ func (f *flags) checkEnding(result *project.Result, inputs []string) report.Text
 			return report.Text{Summary: summary + ", allowed by the policy or accepted."}
 		}
 		return report.Text{Summary: summary + ", accepted."}
-	case result.Base != nil && !hasTolerated:
-		const intro = "Nothing that was merged is broken. Bring the frozen files up to date with:"
+	case result.Outcome() == gate.Failed:
+		// Nothing needs accepting since the base, so a freeze from there settles it.
+		intro := "Bring the frozen files up to date with:"
+		if !hasTolerated {
+			intro = "Nothing that was merged is broken. " + intro
+		}
 		return report.Text{Advice: commandAdvice(intro, command)}
 	}
-	return report.Text{Advice: commandAdvice("What is not frozen is not protected. Record it with:", command)}
+	// A plain freeze is enough, and keeps all that the branch remembers.
+	withoutBase := *f
+	withoutBase.base = ""
+	const intro = "What is not frozen is not protected. Record it with:"
+	return report.Text{Advice: commandAdvice(intro, withoutBase.freezeLine(inputs))}
 }
 
 // matchSummary is the summary of a check without findings. It says what was covered.

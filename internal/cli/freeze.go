@@ -75,7 +75,7 @@ func (a *app) freeze(ctx context.Context, f *flags, request project.FreezeReques
 	scope := shape.Scope(f.packages)
 	ending := report.Text{Summary: freezeSummary(result, scope, p.FrozenPath())}
 	if result.Past != nil {
-		ending.Advice = historyLines(result.Past, scope)
+		ending.Advice = historyLines(result)
 	}
 	return a.conclude(f, result.Report, ending)
 }

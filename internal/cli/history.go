@@ -5,16 +5,16 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/wirefreeze/wirefreeze/internal/project/history"
+	"github.com/wirefreeze/wirefreeze/internal/project"
 	"github.com/wirefreeze/wirefreeze/internal/report"
-	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
 // historyLines say what was found in the git history.
-func historyLines(past *history.Past, scope shape.Scope) []string {
+func historyLines(result *project.FreezeResult) []string {
+	past := result.Past
 	var lines []string
 	for _, reuse := range past.Reuses {
-		if scope.Has(reuse.Package) {
+		if result.Covers(reuse.Package, reuse.Subject.Parent()) {
 			when := cmp.Or(reuse.Commit, "(now)")
 			lines = append(lines, fmt.Sprintf("  %-8.8s  %s %s", when, reuse.Subject, reuse.Title))
 		}
@@ -24,8 +24,8 @@ func historyLines(past *history.Past, scope shape.Scope) []string {
 		lines = slices.Concat([]string{heading}, lines, []string{""})
 	}
 	retired := 0
-	for _, memory := range past.Memory.Retired {
-		if scope.Has(memory.Package) {
+	for name, memory := range past.Memory.Retired {
+		if result.Covers(memory.Package, name) {
 			retired += len(memory.Fields) + len(memory.Values)
 		}
 	}

@@ -33,6 +33,9 @@ type Check struct {
 	Forced Terms
 	// Scope narrows the check to some packages, and to all that they reach.
 	Scope shape.Scope
+	// NamedInputs is set if Current comes from inputs that the user named, which
+	// may lack types that still exist outside the scope.
+	NamedInputs bool
 	// Related are further contracts under the same policy. They only show which
 	// packages exist for its overrides to match.
 	Related []*shape.Contract
@@ -60,7 +63,7 @@ type Decision struct {
 	// UpToDate is set if a freeze would have nothing to record.
 	UpToDate bool
 
-	start      *shape.Contract
+	check      Check
 	selection  selection
 	comparison *compat.Result
 }
@@ -82,7 +85,7 @@ func Decide(ctx context.Context, check Check) (*Decision, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Decision{Notes: warnings}
+	d := &Decision{Notes: warnings, check: check}
 	ruler := check.ruler()
 	if err := d.addChanges(ctx, ruler, check); err != nil {
 		return nil, err
@@ -109,8 +112,7 @@ func Decide(ctx context.Context, check Check) (*Decision, error) {
 
 // addChanges compares the current contract with the one that the check starts from.
 func (d *Decision) addChanges(ctx context.Context, ruler *Ruler, check Check) error {
-	d.start = check.ComparedWith()
-	before := d.start
+	before := check.ComparedWith()
 	if check.Learned != nil {
 		before = before.WithMemoryOf(check.Learned)
 	}

@@ -10,29 +10,42 @@ import (
 // Next returns the contract to freeze, if the outcome allows a freeze, and the
 // packages whose frozen text that may change.
 func (d *Decision) Next() (*shape.Contract, shape.Scope) {
+	start := d.check.ComparedWith()
 	next := d.comparison.Next(d.Rulings.acceptances())
-	keepBroughtMemory(next, d.comparison.New, d.start)
+	keepBroughtMemory(next, d.check.Current, start)
 	if d.selection.reached == nil {
 		return next, nil
 	}
-	return d.selection.splice(next, d.start), d.selection.packagesIn(next, d.start)
+	// Only a freeze from a base can have frozen files that are not its start.
+	frozen := d.check.Frozen
+	if frozen.Empty() {
+		frozen = start
+	}
+	for _, a := range acceptedSince(start.Accepted, frozen.Accepted) {
+		if !d.Covers(a.Package, a.Subject) && !d.Covers(a.Package, a.Subject.Parent()) {
+			next.Accepted = append(next.Accepted, a)
+		}
+	}
+	isDeleted := func(name shape.Name) bool { return !d.check.NamedInputs || d.comparison.NewName(name) != name }
+	return d.selection.splice(next, frozen, isDeleted), d.selection.packagesIn(next, frozen)
 }
 
-// keepBroughtMemory adds to next what the input itself remembers of each package
-// that is frozen for the first time, as when a contract moves to or from a
-// service. From then on the frozen contract keeps its own memory.
+// Covers reports whether the check's scope includes a type of a package.
+func (d *Decision) Covers(pkg, typeName shape.Name) bool {
+	return d.selection.hasMember(pkg, typeName, false)
+}
+
+// keepBroughtMemory adds to next what the input itself remembers of each type and
+// rpc that the frozen contract has never heard of, as when a contract moves to or
+// from a service. Of all else, the frozen contract keeps its own memory.
 func keepBroughtMemory(next, input, frozen *shape.Contract) {
-	if len(input.Retired)+len(input.RetiredRPCs) == 0 {
-		return
-	}
-	isFrozen := frozen.Packages()
 	for name, memory := range input.Retired {
-		if !isFrozen[memory.Package] && next.Retired[name] == nil {
+		if !isType(frozen, name) && next.Retired[name] == nil {
 			next.Retired[name] = memory
 		}
 	}
 	for name, rpc := range input.RetiredRPCs {
-		if !isFrozen[rpc.Package()] {
+		if next.RetiredRPCs[name] == nil {
 			next.RetiredRPCs[name] = rpc
 		}
 	}

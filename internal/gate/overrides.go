@@ -22,14 +22,12 @@ func (p Policy) Patterns() shape.Patterns {
 func (p Policy) Verify(contracts ...*shape.Contract) (warnings []string, err error) {
 	unmatched := Unmatched(p.Patterns(), contracts...)
 	for i, o := range p.Overrides {
-		earlier := Policy{Terms: p.Terms, Overrides: p.Overrides[:i]}
 		for _, pattern := range o.Packages {
 			if !slices.Contains(unmatched, pattern) {
 				continue
 			}
-			// No package matches, so take the pattern as a package's name to find the terms that it would replace.
-			without := earlier.For(shape.Name(pattern))
-			if o.Or(without).demandsMoreThan(without) {
+			tightens := func(terms Terms) bool { return o.Or(terms).demandsMoreThan(terms) }
+			if slices.ContainsFunc(p.termsBefore(i, pattern), tightens) {
 				const format = "the override for %q would tighten the policy, but matches no package: " +
 					"correct or remove it"
 				return nil, Refusal(fmt.Sprintf(format, pattern))
@@ -38,6 +36,24 @@ func (p Policy) Verify(contracts ...*shape.Contract) (warnings []string, err err
 		}
 	}
 	return warnings, nil
+}
+
+// termsBefore returns the terms that a package with a pattern's name could have
+// from the overrides before the one at an index.
+func (p Policy) termsBefore(index int, pattern shape.Pattern) []Terms {
+	possible := []Terms{p.Or(defaults)}
+	for _, o := range p.Overrides[:index] {
+		switch {
+		case o.Packages.Match(shape.Name(pattern)):
+			// It holds for every such package.
+			for i := range possible {
+				possible[i] = o.Or(possible[i])
+			}
+		case slices.ContainsFunc(o.Packages, pattern.MayOverlap):
+			possible = append(possible, o.Or(possible[0]))
+		}
+	}
+	return possible
 }
 
 // Unmatched returns the patterns that match no package in any of the contracts.

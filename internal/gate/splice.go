@@ -10,8 +10,10 @@ import (
 
 // splice returns a contract that has what is selected from next, and all else
 // from frozen. So a narrowed freeze records what it judged, and nothing more.
-func (s selection) splice(next, frozen *shape.Contract) *shape.Contract {
-	s.reached = s.replaceable(next, frozen)
+//
+// isDeleted says whether a type that next lacks is known to be gone from the sources.
+func (s selection) splice(next, frozen *shape.Contract, isDeleted func(shape.Name) bool) *shape.Contract {
+	s.reached = s.replaceable(next, frozen, isDeleted)
 	sources := []spliceSource{
 		{next, s.hasMember},
 		{frozen, func(pkg, owner shape.Name, isExtension bool) bool { return !s.hasMember(pkg, owner, isExtension) }},
@@ -33,8 +35,8 @@ func (s selection) splice(next, frozen *shape.Contract) *shape.Contract {
 }
 
 // replaceable returns the reached types, less those that next lacks and that must
-// stay: the rest of the contract still holds them, or the inputs left out their package.
-func (s selection) replaceable(next, frozen *shape.Contract) map[shape.Name]bool {
+// stay: the rest of the contract still holds them, or they may only be missing from the inputs.
+func (s selection) replaceable(next, frozen *shape.Contract, isDeleted func(shape.Name) bool) map[shape.Name]bool {
 	var unselected []shape.Name
 	for name := range frozen.Messages {
 		if !s.reached[name] {
@@ -46,12 +48,12 @@ func (s selection) replaceable(next, frozen *shape.Contract) map[shape.Name]bool
 			unselected = append(unselected, rpc.Request.Message, rpc.Response.Message)
 		}
 	}
-	stillHeld, inInputs := frozen.Reached(unselected...), next.OwnPackages()
+	stillHeld := frozen.Reached(unselected...)
 
 	replaceable := maps.Clone(s.reached)
 	maps.DeleteFunc(replaceable, func(name shape.Name, _ bool) bool {
-		pkg, origin, _ := describe(frozen, name)
-		return !isType(next, name) && (stillHeld[name] || origin == shape.Own && !inInputs[pkg])
+		_, origin, _ := describe(frozen, name)
+		return !isType(next, name) && (stillHeld[name] || origin == shape.Own && !isDeleted(name))
 	})
 	return replaceable
 }

@@ -181,3 +181,6 @@ func unreadableFolder(err error) error { return fmt.Errorf("cannot read the froz
 func unwritableFolder(err error) error {
 	return fmt.Errorf("cannot write the frozen contract: %w", err)
 }
+
+// FileName returns the usual name of a package's frozen file.
+func FileName(pkg shape.Name) string { return freeFileName(pkg, nil) }

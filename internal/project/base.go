@@ -3,6 +3,8 @@ package project
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/wirefreeze/wirefreeze/internal/gate"
 	"github.com/wirefreeze/wirefreeze/internal/load"
@@ -56,15 +58,19 @@ func (p *Project) base(ctx context.Context, ref string, current *shape.Contract)
 	if err != nil {
 		return nil, err
 	}
-	then := baseCommit{files: files, label: commit[:8] + ":"}
-	contract, folders, err := p.contractAt(ctx, then, current)
+	then := baseCommit{repository: repository, id: commit, files: files}
+	folders, err := p.foldersAt(ctx, then, current)
 	if err != nil {
 		return nil, fmt.Errorf("at the merge base with %s: %w", ref, err)
+	}
+	contract, err := then.combine(ctx, folders)
+	if err != nil {
+		return nil, err
 	}
 
 	b := &base{Base: gate.Base{Name: ref, Contract: contract}, isHead: commit == head}
 	for _, folder := range folders {
-		_, settings, err := then.projectOf(folder)
+		settings, err := config.Read(files, folder.project)
 		if isGitFailure(err) {
 			return nil, err
 		}
@@ -72,69 +78,94 @@ func (p *Project) base(ctx context.Context, ref string, current *shape.Contract)
 			// An error would keep out the very branch that mends the file.
 			settings.Policy = gate.StrictestPolicy()
 			const format = "The settings at %s cannot be read, so the strictest policy stands in for theirs: %v"
-			b.settingsNotes = append(b.settingsNotes, fmt.Sprintf(format, ref, err))
+			b.addNote(fmt.Sprintf(format, ref, err))
 		}
 		b.Policies = append(b.Policies, settings.Policy)
 	}
 	return b, nil
 }
 
-// contractAt returns what was frozen of the project in a commit, and the folders
-// that hold it. It is empty if nothing was, as when a branch adopts wirefreeze.
-func (p *Project) contractAt(
-	ctx context.Context, then baseCommit, current *shape.Contract,
-) (*shape.Contract, []string, error) {
-	ownFolder, err := p.ownFolderAt(then)
-	if err != nil {
-		return nil, nil, err
+func (b *base) addNote(note string) {
+	if !slices.Contains(b.settingsNotes, note) {
+		b.settingsNotes = append(b.settingsNotes, note)
 	}
-	contract := shape.NewContract()
-	var folders []string
-	if ownFolder != "" {
-		contract, err = then.contractIn(ctx, ownFolder)
-		if err != nil {
-			return nil, nil, err
-		}
-		if !hasNewPackages(current, contract) {
-			return contract, []string{ownFolder}, nil
-		}
-		folders = append(folders, ownFolder)
-	}
-	inherited, err := p.inheritedContracts(ctx, then, ownFolder, current)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, former := range inherited {
-		contract = union(contract, former.contract)
-		folders = append(folders, former.folder)
-	}
-	return contract, folders, nil
 }
 
-// ownFolderAt returns the frozen folder that the project itself had in a commit, or "".
-func (p *Project) ownFolderAt(then baseCommit) (string, error) {
+// baseFolder is a frozen folder at the base that holds some of the project's contract.
+type baseFolder struct {
+	path string
+	// project is the folder whose settings it was checked under.
+	project  string
+	contract *shape.Contract
+}
+
+// foldersAt returns what was frozen of the project in a commit. That is nothing
+// on the branch that adopts wirefreeze.
+func (p *Project) foldersAt(ctx context.Context, then baseCommit, current *shape.Contract) ([]baseFolder, error) {
+	ours := p.ownSources(current)
+	own, err := p.ownFoldersAt(ctx, then, ours)
+	if err != nil {
+		return nil, err
+	}
+	for _, folder := range own {
+		maps.Copy(ours.alreadyFrozen, folder.contract.OwnPackages())
+	}
+	if !ours.mayHaveMoved(then) {
+		return own, nil
+	}
+	inherited, err := p.inheritedFolders(ctx, then, own, ours)
+	return append(own, inherited...), err
+}
+
+// ownFoldersAt returns today's frozen folder and the one that the settings named
+// then, as far as the commit has them.
+func (p *Project) ownFoldersAt(ctx context.Context, then baseCommit, ours ownSources) ([]baseFolder, error) {
 	today, err := p.disk.Relative(p.frozenFolder())
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	folders := []string{today}
+	paths := []string{today}
 	// Settings that cannot be read name no folder. The caller reports them.
-	if settings, err := config.Read(then.files, "."); err == nil && p.options.Frozen == "" {
-		folders = []string{settings.Frozen, today}
+	settings, err := config.Read(then.files, ".")
+	if err == nil && p.options.Frozen == "" && !then.isSame(settings.Frozen, today) {
+		paths = append(paths, settings.Frozen)
 	}
-	for _, folder := range folders {
-		names, err := load.FrozenFiles(then.files, folder)
-		if err != nil || len(names) > 0 {
-			return folder, err
+	var folders []baseFolder
+	for _, path := range paths {
+		folder, err := then.ownFolder(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		// Beside today's folder, one with other packages is a second contract.
+		if folder != nil && (len(folders) == 0 || sharePackages(folder.contract.OwnPackages(), ours.packages)) {
+			folders = append(folders, *folder)
 		}
 	}
-	return "", nil
+	return folders, nil
 }
 
-func hasNewPackages(current, frozen *shape.Contract) bool {
-	known := frozen.OwnPackages()
-	for pkg := range current.OwnPackages() {
-		if !known[pkg] {
+// ownFolder reads a folder that this project's settings or flags name. It returns
+// nil if nothing was frozen there.
+func (c baseCommit) ownFolder(ctx context.Context, path string) (*baseFolder, error) {
+	names, err := load.FrozenFiles(c.files, path)
+	if err != nil || len(names) == 0 {
+		return nil, err
+	}
+	folder := &baseFolder{path: path, project: "."}
+	if !c.hasSettings(".") {
+		// The project may have moved, and have left its frozen folder in place.
+		folder.project, err = c.projectOf(path)
+		if err != nil {
+			return nil, err
+		}
+	}
+	folder.contract, err = c.contractIn(ctx, path)
+	return folder, err
+}
+
+func sharePackages(a, b map[shape.Name]bool) bool {
+	for pkg := range a {
+		if b[pkg] {
 			return true
 		}
 	}

@@ -18,42 +18,46 @@ import (
 
 // baseCommit is the files of a merge base, seen from the project's folder.
 type baseCommit struct {
-	files *source.Snapshot
-	// label goes before each file's name in positions.
-	label string
+	repository *git.Repository
+	id         string
+	files      *source.Snapshot
 }
 
 func (c baseCommit) contractIn(ctx context.Context, folder string) (*shape.Contract, error) {
-	return load.ReadFrozenFolder(ctx, c.files, c.label, folder)
+	return load.ReadFrozenFolder(ctx, c.files, c.id[:8]+":", folder)
 }
 
 // isSame reports whether two paths lead to one folder.
 func (c baseCommit) isSame(a, b string) bool { return c.files.Identity(a) == c.files.Identity(b) }
 
-// projectOf returns the folder and the settings of the project that a frozen
-// folder belonged to. That is the first of these:
+func (c baseCommit) hasSettings(dir string) bool {
+	_, err := c.files.Stat(path.Join(dir, config.FileName))
+	return !source.IsAbsent(err) // Reading them reports any other error.
+}
+
+// projectOf returns the folder of the project that a frozen folder belonged to.
+// That is the first of these:
 //
 //  1. A project whose wirefreeze.yaml names the folder.
-//  2. This project, if it had settings and the folder is not a default one: then a flag named it.
-//  3. The folder's parent.
-func (c baseCommit) projectOf(frozen string) (string, config.Config, error) {
-	for _, dir := range slices.Concat(c.upFrom("."), c.upFrom(path.Dir(frozen))) {
+//  2. The folder's parent, if that has settings or sources.
+//  3. This project, for which a flag named the folder.
+func (c baseCommit) projectOf(frozen string) (string, error) {
+	parent := path.Dir(frozen)
+	for _, dir := range slices.Concat(c.upFrom("."), c.upFrom(parent)) {
 		settings, err := config.Read(c.files, dir)
 		if isGitFailure(err) {
-			return "", config.Config{}, err
+			return "", err
 		}
-		// Settings with a fault name no folder. If they are chosen below, that reports it.
+		// Settings with a fault name no folder.
 		if err == nil && settings.Exists && c.isSame(settings.Frozen, frozen) {
-			return dir, settings, nil
+			return dir, nil
 		}
 	}
-	dir := path.Dir(frozen)
-	isDefault := c.isSame(frozen, path.Join(dir, config.DefaultFrozen))
-	if _, err := c.files.Stat(config.FileName); err == nil && !isDefault {
-		dir = "."
+	sources, err := c.filesBelow(parent, source.IsProto)
+	if len(sources) > 0 || c.hasSettings(parent) {
+		return parent, err
 	}
-	settings, err := config.Read(c.files, dir)
-	return dir, settings, err
+	return ".", err
 }
 
 // upFrom returns a folder and those above it, up to the top of the repository.
@@ -69,6 +73,9 @@ func (c baseCommit) upFrom(dir string) []string {
 // leaves out submodules, whose projects are their own repositories' business.
 func (c baseCommit) filesBelow(dir string, wanted func(name string) bool) ([]string, error) {
 	entries, err := c.files.ReadDir(dir)
+	if source.IsAbsent(err) {
+		return nil, nil
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -121,10 +128,10 @@ func (c baseCommit) frozenFolders() ([]string, error) {
 	return folders, nil
 }
 
-// sourcesOf returns the source files of the project that a frozen folder belonged
-// to. Where its settings do not lead to them, every source in its folder counts.
-func (c baseCommit) sourcesOf(ctx context.Context, folder string) ([]string, error) {
-	dir, settings, err := c.projectOf(folder)
+// sourcesOf returns the source files of the project in a folder. Where its
+// settings do not lead to them, every source in the folder counts.
+func (c baseCommit) sourcesOf(ctx context.Context, dir string) ([]string, error) {
+	settings, err := config.Read(c.files, dir)
 	if err == nil {
 		selection := source.Selection{Paths: settings.Paths, Exclude: settings.Exclude}
 		if len(selection.Paths) == 0 {

@@ -58,6 +58,7 @@ func (p *Project) Freeze(ctx context.Context, request FreezeRequest) (*FreezeRes
 		return nil, err
 	}
 	check := gate.Check{Purpose: gate.Freezing, Current: current, Base: base.forGate(), Accept: request.acceptor()}
+	check.NamedInputs = len(request.Inputs) > 0
 	result := &FreezeResult{}
 	if request.History {
 		result.Past, err = p.readHistory(ctx, request.Inputs, current)
@@ -98,10 +99,16 @@ func (p *Project) Freeze(ctx context.Context, request FreezeRequest) (*FreezeRes
 // openToFreeze takes the folder in any state if the freeze starts from a base,
 // since that is how a merge conflict is settled.
 func (p *Project) openToFreeze(ctx context.Context, base *gate.Base) (*lockfile.Folder, error) {
-	if base != nil {
-		return lockfile.Salvage(p.FrozenPath())
+	if base == nil {
+		return lockfile.Open(ctx, p.FrozenPath())
 	}
-	return lockfile.Open(ctx, p.FrozenPath())
+	if len(p.options.Scope) > 0 {
+		// What the scope leaves out stays as the branch has it, if that can be read.
+		if folder, err := lockfile.Open(ctx, p.FrozenPath()); err == nil {
+			return folder, nil
+		}
+	}
+	return lockfile.Salvage(p.FrozenPath())
 }
 
 func (p *Project) readHistory(ctx context.Context, inputs []string, current *shape.Contract) (*history.Past, error) {

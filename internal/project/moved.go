@@ -3,59 +3,89 @@ package project
 import (
 	"context"
 	"fmt"
+	"slices"
 
-	"github.com/wirefreeze/wirefreeze/internal/load"
 	"github.com/wirefreeze/wirefreeze/internal/load/source"
-	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
-// A package that a project had not frozen at its base is either new, or has come
-// from another project. The sources tell which: a contract goes where they go,
-// whether or not its old folder was deleted.
+// Sources that a project did not have at its base are either new, or have come
+// from another project. A contract goes where its sources go, whether or not its
+// old folder was deleted.
 
-// fate is what has become of the sources of another project since the base.
+// ownSources is what the project's inputs hold today.
+type ownSources struct {
+	packages map[shape.Name]bool
+	// alreadyFrozen are the packages that the project had frozen itself at the base.
+	alreadyFrozen map[shape.Name]bool
+	// files gives the name of each by its identity. It is empty if the inputs are
+	// not in the work tree, as a revision or a descriptor set is not.
+	files map[string]string
+}
+
+func (p *Project) ownSources(current *shape.Contract) ownSources {
+	names := map[string]bool{}
+	current.EachOwn(func(_ shape.Name, pos shape.Pos) { names[pos.File] = true })
+	ours := ownSources{
+		packages:      current.OwnPackages(),
+		alreadyFrozen: map[shape.Name]bool{},
+		files:         map[string]string{},
+	}
+	for name := range names {
+		if _, err := p.disk.Stat(name); err == nil && source.IsProto(name) {
+			ours.files[p.disk.Identity(name)] = name
+		}
+	}
+	return ours
+}
+
+// mayHaveMoved spares most checks the search for other projects.
+func (s ownSources) mayHaveMoved(then baseCommit) bool {
+	for pkg := range s.packages {
+		if !s.alreadyFrozen[pkg] {
+			return true
+		}
+	}
+	for _, name := range s.files {
+		if _, err := then.files.Stat(name); err != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// fate is what has become of another project's contract since the base.
 type fate uint8
 
 const (
-	// unrelated sources have stayed, or some have gone to a third place.
+	// unrelated is for sources that have stayed, or of which some have gone to a third place.
 	unrelated fate = iota
-	// cameHere means that this project now declares one of their packages.
+	// cameHere means that this project has taken over one of its packages.
 	cameHere
-	// vanished sources have all left their place, and none of their packages is here.
+	// vanished is for sources that have all left their place, for an unknown one.
 	vanished
 )
 
-// formerContract is a frozen folder of another project at the base.
-type formerContract struct {
-	folder string
-	fate   fate
-	// contract leaves out the packages that have stayed with that project.
-	contract *shape.Contract
-}
-
-// inheritedContracts returns what was frozen elsewhere of the project's sources.
-// ownFolder is empty if the project had no frozen folder at the base.
-func (p *Project) inheritedContracts(
-	ctx context.Context, then baseCommit, ownFolder string, current *shape.Contract,
-) ([]formerContract, error) {
-	folders, err := then.frozenFolders()
+// inheritedFolders returns what other projects had frozen of this one's sources.
+func (p *Project) inheritedFolders(
+	ctx context.Context, then baseCommit, own []baseFolder, ours ownSources,
+) ([]baseFolder, error) {
+	paths, err := then.frozenFolders()
 	if err != nil {
 		return nil, err
 	}
-	ours := p.ownSources(current)
-	byFate := map[fate][]formerContract{}
-	for _, folder := range folders {
-		if ownFolder != "" && then.isSame(folder, ownFolder) {
+	byFate := map[fate][]baseFolder{}
+	for _, frozen := range paths {
+		if slices.ContainsFunc(own, func(f baseFolder) bool { return then.isSame(f.path, frozen) }) {
 			continue
 		}
-		former, err := p.formerContract(ctx, then, folder, ours)
+		folder, fate, err := p.follow(ctx, then, frozen, ours)
 		if err != nil {
 			return nil, err
 		}
-		byFate[former.fate] = append(byFate[former.fate], former)
+		byFate[fate] = append(byFate[fate], folder)
 	}
-	if len(byFate[cameHere]) > 0 || ownFolder != "" {
+	if len(byFate[cameHere]) > 0 || len(own) > 0 {
 		return byFate[cameHere], nil
 	}
 	// One project is new and another has vanished: it may have moved, and renamed its packages.
@@ -63,97 +93,47 @@ func (p *Project) inheritedContracts(
 	if len(gone) > 1 {
 		const format = "there is no frozen contract in %s, and the sources of those in %s and %s have gone since: " +
 			"move one project at a time"
-		return nil, fmt.Errorf(format, p.frozenFolder(), gone[0].folder, gone[1].folder)
+		return nil, fmt.Errorf(format, p.frozenFolder(), gone[0].path, gone[1].path)
 	}
 	return gone, nil
 }
 
-// ownSources is what the project's inputs hold today.
-type ownSources struct {
-	packages map[shape.Name]bool
-	// files has each one's identity on the disk.
-	files map[string]bool
-}
-
-func (p *Project) ownSources(current *shape.Contract) ownSources {
-	names := map[string]bool{}
-	current.EachOwn(func(_ shape.Name, pos shape.Pos) { names[pos.File] = true })
-	ours := ownSources{packages: current.OwnPackages(), files: map[string]bool{}}
-	for name := range names {
-		ours.files[p.disk.Identity(name)] = true
+// follow finds the fate of another project's frozen folder. The contract that it
+// returns leaves out the packages that have stayed with that project.
+func (p *Project) follow(
+	ctx context.Context, then baseCommit, frozen string, ours ownSources,
+) (baseFolder, fate, error) {
+	trail, err := p.trailOf(ctx, then, frozen, ours)
+	if err != nil || trail == nil {
+		return baseFolder{}, unrelated, err
 	}
-	return ours
-}
-
-// formerContract reads a folder only if its project has lost some sources.
-func (p *Project) formerContract(
-	ctx context.Context, then baseCommit, folder string, ours ownSources,
-) (formerContract, error) {
-	staying, leaving, err := p.divideSources(ctx, then, folder, ours)
+	contract, err := then.contractIn(ctx, frozen)
 	if err != nil {
-		return formerContract{}, err
+		return baseFolder{}, unrelated, err
 	}
-	filesToday, err := load.FrozenFiles(p.disk, folder)
-	if err != nil {
-		return formerContract{}, err
-	}
-	isDeleted := len(filesToday) == 0
-	if isDeleted {
-		staying = nil
-	} else if len(leaving) == 0 {
-		return formerContract{}, nil
-	}
-	stayed, err := then.packagesOf(staying)
-	if err != nil {
-		return formerContract{}, err
-	}
-	left, err := then.packagesOf(leaving)
-	if err != nil {
-		return formerContract{}, err
-	}
-	contract, err := then.contractIn(ctx, folder)
-	if err != nil {
-		return formerContract{}, err
-	}
-
-	texts := lockfile.Format(contract)
-	former := formerContract{folder: folder}
-	anyStayed := false
+	staying := map[shape.Name]bool{}
+	var anyCame, anyLeft bool
 	for pkg := range contract.OwnPackages() {
+		moves := trail.packages[pkg]
+		hasGone := moves[deleted] || trail.isFolderDeleted
+		// Without files of our own to go by, the package's name must do.
+		isTakenOver := moves[adopted] || len(ours.files) == 0
 		switch {
-		case ours.packages[pkg] && (left[pkg] || isDeleted):
-			former.fate = cameHere
-		case stayed[pkg]:
-			anyStayed = true
-			delete(texts, pkg)
-		}
-	}
-	if former.fate != cameHere && !anyStayed {
-		former.fate = vanished
-	}
-	former.contract, err = texts.Contract(ctx)
-	return former, err
-}
-
-// divideSources divides the sources that a frozen folder's project had at the base.
-// Those that are leaving are gone from their place today, or are this project's.
-func (p *Project) divideSources(
-	ctx context.Context, then baseCommit, folder string, ours ownSources,
-) (staying, leaving []string, err error) {
-	sources, err := then.sourcesOf(ctx, folder)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, name := range sources {
-		_, err := p.disk.Stat(name)
-		switch {
-		case source.IsAbsent(err) || ours.files[p.disk.Identity(name)]:
-			leaving = append(leaving, name)
-		case err != nil:
-			return nil, nil, err
+		case ours.packages[pkg] && (hasGone || isTakenOver && !ours.alreadyFrozen[pkg]):
+			anyCame = true
+		case moves[stayed] && !trail.isFolderDeleted:
+			staying[pkg] = true
 		default:
-			staying = append(staying, name)
+			anyLeft = anyLeft || hasGone
 		}
 	}
-	return staying, leaving, nil
+	folder := baseFolder{path: frozen, project: trail.project}
+	folder.contract, err = withoutPackages(ctx, contract, staying)
+	switch {
+	case anyCame:
+		return folder, cameHere, err
+	case anyLeft && len(staying) == 0:
+		return folder, vanished, err
+	}
+	return folder, unrelated, err
 }

@@ -15,6 +15,27 @@ func (p Pattern) Match(name Name) bool {
 	return ok
 }
 
+// MayOverlap reports whether some name could match both patterns, to judge by the
+// plain text at their starts and ends.
+func (p Pattern) MayOverlap(other Pattern) bool {
+	ourStart, ourEnd := p.plainEnds()
+	theirStart, theirEnd := other.plainEnds()
+	startsAgree := strings.HasPrefix(ourStart, theirStart) || strings.HasPrefix(theirStart, ourStart)
+	endsAgree := strings.HasSuffix(ourEnd, theirEnd) || strings.HasSuffix(theirEnd, ourEnd)
+	return startsAgree && endsAgree
+}
+
+// plainEnds returns the text before the first wildcard, and that after the last.
+func (p Pattern) plainEnds() (start, end string) {
+	const wildcards = "*?[]"
+	text := string(p)
+	first := strings.IndexAny(text, wildcards)
+	if first < 0 {
+		return text, text
+	}
+	return text[:first], text[strings.LastIndexAny(text, wildcards)+1:]
+}
+
 // Patterns is a list of alternatives.
 type Patterns []Pattern
 

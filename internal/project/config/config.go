@@ -20,8 +20,8 @@ import (
 // FileName is the name of the optional settings file.
 const FileName = "wirefreeze.yaml"
 
-// DefaultFrozen is the frozen folder of a project that names none.
-const DefaultFrozen = "frozen"
+// defaultFrozen is the frozen folder of a project that names none.
+const defaultFrozen = "frozen"
 
 // Config is a project's settings. Its paths start from the working folder.
 type Config struct {
@@ -68,7 +68,7 @@ func Read(files source.FileSystem, dir string) (Config, error) {
 	r := reader{file: name, declared: map[string]shape.Pos{}}
 	c := Config{
 		Exists: exists,
-		Frozen: path.Join(dir, DefaultFrozen),
+		Frozen: path.Join(dir, defaultFrozen),
 		Policy: gate.Policy{Terms: r.terms(doc.Terms)},
 	}
 	c.Paths = r.paths(dir, doc.Roots...)

@@ -136,6 +136,16 @@ var scenarios = []scenario{
 		want:     refused,
 	},
 	{
+		name:     "a misspelt exception to an earlier override",
+		settings: "overrides: [{package: 'lab.*', encodings: binary}, {package: '*.v1alhpa1', encodings: json}]",
+		want:     refused,
+	},
+	{
+		name:     "an override for another branch of packages that matches nothing",
+		settings: "overrides: [{package: 'lab.*', encodings: binary}, {package: 'beta.*', encodings: json}]",
+		want:     passed, note: `"beta.*" matches no package`,
+	},
+	{
 		name:     "a looser override that matches nothing",
 		settings: "overrides: [{package: 'beta.*', encodings: strict-json, fail-on: never}]",
 		want:     passed, note: `"beta.*" matches no package`,

@@ -1,11 +1,49 @@
 package project
 
 import (
+	"cmp"
+	"context"
 	"maps"
 	"slices"
 
+	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
+
+// combine returns what some folders had frozen, as one contract. A move can leave
+// a stale folder behind, so each package is taken from the latest that declares it.
+func (c baseCommit) combine(ctx context.Context, folders []baseFolder) (*shape.Contract, error) {
+	if len(folders) == 1 {
+		return folders[0].contract, nil
+	}
+	ages := map[string]int{}
+	for _, folder := range folders {
+		age, err := c.repository.Age(ctx, c.id, c.files.Identity(folder.path))
+		if err != nil {
+			return nil, err
+		}
+		ages[folder.path] = age
+	}
+	latestFirst := slices.SortedStableFunc(slices.Values(folders), func(a, b baseFolder) int {
+		return cmp.Compare(ages[a.path], ages[b.path])
+	})
+	combined := shape.NewContract()
+	for _, folder := range latestFirst {
+		rest, err := withoutPackages(ctx, folder.contract, combined.OwnPackages())
+		if err != nil {
+			return nil, err
+		}
+		combined = union(combined, rest)
+	}
+	return combined, nil
+}
+
+// withoutPackages leaves out all that the frozen files of some packages hold.
+func withoutPackages(ctx context.Context, c *shape.Contract, packages map[shape.Name]bool) (*shape.Contract, error) {
+	texts := lockfile.Format(c)
+	maps.DeleteFunc(texts, func(pkg shape.Name, _ string) bool { return packages[pkg] })
+	return texts.Contract(ctx)
+}
 
 // union returns what two projects had frozen, as one contract. Where both have a
 // type, the project that declares it wins over one that imports it, and else the first.
