@@ -102,24 +102,24 @@ type baseFolder struct {
 // foldersAt returns what was frozen of the project in a commit. That is nothing
 // on the branch that adopts wirefreeze.
 func (p *Project) foldersAt(ctx context.Context, then baseCommit, current *shape.Contract) ([]baseFolder, error) {
-	ours := p.ownSources(current)
-	own, err := p.ownFoldersAt(ctx, then, ours)
+	own, err := p.ownFoldersAt(ctx, then, current)
 	if err != nil {
 		return nil, err
 	}
+	alreadyFrozen := map[shape.Name]bool{}
 	for _, folder := range own {
-		maps.Copy(ours.alreadyFrozen, folder.contract.OwnPackages())
+		maps.Copy(alreadyFrozen, folder.contract.OwnPackages())
 	}
-	if !ours.mayHaveMoved(then) {
+	if !hasNewSources(then, current, alreadyFrozen) {
 		return own, nil
 	}
-	inherited, err := p.inheritedFolders(ctx, then, own, ours)
+	inherited, err := p.inheritedFolders(ctx, then, own, p.ownSources(current, alreadyFrozen))
 	return append(own, inherited...), err
 }
 
 // ownFoldersAt returns today's frozen folder and the one that the settings named
 // then, as far as the commit has them.
-func (p *Project) ownFoldersAt(ctx context.Context, then baseCommit, ours ownSources) ([]baseFolder, error) {
+func (p *Project) ownFoldersAt(ctx context.Context, then baseCommit, current *shape.Contract) ([]baseFolder, error) {
 	today, err := p.disk.Relative(p.frozenFolder())
 	if err != nil {
 		return nil, err
@@ -137,7 +137,7 @@ func (p *Project) ownFoldersAt(ctx context.Context, then baseCommit, ours ownSou
 			return nil, err
 		}
 		// Beside today's folder, one with other packages is a second contract.
-		if folder != nil && (len(folders) == 0 || sharePackages(folder.contract.OwnPackages(), ours.packages)) {
+		if folder != nil && (len(folders) == 0 || sharePackages(folder.contract, current)) {
 			folders = append(folders, *folder)
 		}
 	}
@@ -163,9 +163,10 @@ func (c baseCommit) ownFolder(ctx context.Context, path string) (*baseFolder, er
 	return folder, err
 }
 
-func sharePackages(a, b map[shape.Name]bool) bool {
-	for pkg := range a {
-		if b[pkg] {
+func sharePackages(a, b *shape.Contract) bool {
+	inB := b.OwnPackages()
+	for pkg := range a.OwnPackages() {
+		if inB[pkg] {
 			return true
 		}
 	}

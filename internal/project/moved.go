@@ -18,35 +18,37 @@ type ownSources struct {
 	packages map[shape.Name]bool
 	// alreadyFrozen are the packages that the project had frozen itself at the base.
 	alreadyFrozen map[shape.Name]bool
-	// files gives the name of each by its identity. It is empty if the inputs are
+	// files has the identity of each on the disk. It is empty if the inputs are
 	// not in the work tree, as a revision or a descriptor set is not.
-	files map[string]string
+	files map[string]bool
 }
 
-func (p *Project) ownSources(current *shape.Contract) ownSources {
-	names := map[string]bool{}
-	current.EachOwn(func(_ shape.Name, pos shape.Pos) { names[pos.File] = true })
-	ours := ownSources{
-		packages:      current.OwnPackages(),
-		alreadyFrozen: map[shape.Name]bool{},
-		files:         map[string]string{},
-	}
-	for name := range names {
+func (p *Project) ownSources(current *shape.Contract, alreadyFrozen map[shape.Name]bool) ownSources {
+	ours := ownSources{packages: current.OwnPackages(), alreadyFrozen: alreadyFrozen, files: map[string]bool{}}
+	for name := range fileNames(current) {
 		if _, err := p.disk.Stat(name); err == nil && source.IsProto(name) {
-			ours.files[p.disk.Identity(name)] = name
+			ours.files[p.disk.Identity(name)] = true
 		}
 	}
 	return ours
 }
 
-// mayHaveMoved spares most checks the search for other projects.
-func (s ownSources) mayHaveMoved(then baseCommit) bool {
-	for pkg := range s.packages {
-		if !s.alreadyFrozen[pkg] {
+// fileNames returns the files in which the inputs declare anything.
+func fileNames(c *shape.Contract) map[string]bool {
+	names := map[string]bool{}
+	c.EachOwn(func(_ shape.Name, pos shape.Pos) { names[pos.File] = true })
+	return names
+}
+
+// hasNewSources reports whether the project has a package or a file that it lacked
+// at the base. That spares most checks the search for other projects.
+func hasNewSources(then baseCommit, current *shape.Contract, alreadyFrozen map[shape.Name]bool) bool {
+	for pkg := range current.OwnPackages() {
+		if !alreadyFrozen[pkg] {
 			return true
 		}
 	}
-	for _, name := range s.files {
+	for name := range fileNames(current) {
 		if _, err := then.files.Stat(name); err != nil {
 			return true
 		}

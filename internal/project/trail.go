@@ -99,7 +99,7 @@ func (p *Project) movesOf(sources []string, ours ownSources) (map[move][]string,
 			moves[deleted] = append(moves[deleted], name)
 		case err != nil:
 			return nil, err
-		case ours.files[p.disk.Identity(name)] != "":
+		case ours.files[p.disk.Identity(name)]:
 			moves[adopted] = append(moves[adopted], name)
 		default:
 			moves[stayed] = append(moves[stayed], name)

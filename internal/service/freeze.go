@@ -80,7 +80,12 @@ func (f *freeze) run(ctx context.Context) error {
 		return err
 	}
 	if j.Outcome() != gate.Passed {
-		f.refused = &api.Check{Contract: name, Line: f.line, Revision: parent.GetNumber(), Origin: f.request.GetOrigin()}
+		f.refused = &api.Check{
+			Contract: name,
+			Line:     f.line,
+			Revision: parent.GetNumber(),
+			Origin:   f.request.GetOrigin(),
+		}
 		j.Rulings = j.Rulings.Unaccepted()
 	}
 	f.response.Report, err = j.report(ctx)
