@@ -51,7 +51,7 @@ func keepBroughtMemory(next, input, frozen *shape.Contract) {
 	}
 }
 
-// packagesIn returns the named packages, and those of the reached types.
+// packagesIn returns the named packages, and those that declare or extend a reached type.
 func (s selection) packagesIn(contracts ...*shape.Contract) shape.Scope {
 	packages := map[shape.Pattern]bool{}
 	for _, c := range contracts {
@@ -59,9 +59,32 @@ func (s selection) packagesIn(contracts ...*shape.Contract) shape.Scope {
 			if pkg, _, isDefined := describe(c, name); isDefined {
 				packages[shape.Pattern(pkg)] = true
 			}
+			for _, pkg := range extendingPackages(c, name) {
+				packages[shape.Pattern(pkg)] = true
+			}
 		}
 	}
 	return slices.Concat(s.named, slices.Sorted(maps.Keys(packages)))
+}
+
+// extendingPackages returns the packages with a live or retired extension of a message.
+func extendingPackages(c *shape.Contract, name shape.Name) []shape.Name {
+	var fields []shape.Field
+	if m := c.Messages[name]; m != nil {
+		fields = slices.Clone(m.Fields)
+	}
+	if memory := c.Retired[name]; memory != nil {
+		for _, retired := range memory.Fields {
+			fields = append(fields, retired.Field)
+		}
+	}
+	var packages []shape.Name
+	for _, f := range fields {
+		if f.IsExtension() {
+			packages = append(packages, f.Package)
+		}
+	}
+	return packages
 }
 
 // describe returns the package and the origin of a type that c holds in full.

@@ -22,10 +22,12 @@ func (s selection) splice(next, frozen *shape.Contract, isDeleted func(shape.Nam
 	spliced.Accepted = next.Accepted
 	for _, source := range sources {
 		source.addDefinitions(spliced)
-		source.addMemory(spliced)
 	}
 	for _, source := range sources {
 		source.addExtensions(spliced)
+	}
+	for _, source := range sources {
+		source.addMemory(spliced)
 		source.addFacts(spliced)
 	}
 	s.keepOrigins(spliced, frozen)
@@ -132,6 +134,7 @@ func (s spliceSource) addExtensions(to *shape.Contract) {
 	}
 }
 
+// addMemory takes a type's retired extensions with the type, whoever declared them.
 func (s spliceSource) addMemory(to *shape.Contract) {
 	for name, rpc := range s.RetiredRPCs {
 		if s.gives(rpc.Package(), name, false) {
@@ -144,7 +147,7 @@ func (s spliceSource) addMemory(to *shape.Contract) {
 		}
 		kept := to.Retired[name]
 		for _, f := range memory.Fields {
-			if s.gives(f.Home(memory.Package), name, f.IsExtension()) {
+			if s.gives(f.Home(memory.Package), name, false) && !isLiveExtension(to.Messages[name], &f.Field) {
 				kept.Fields = append(kept.Fields, f)
 			}
 		}
@@ -154,6 +157,16 @@ func (s spliceSource) addMemory(to *shape.Contract) {
 		}
 		kept.Sort()
 	}
+}
+
+// isLiveExtension spots an extension that only seems retired, because its package
+// is not selected.
+func isLiveExtension(m *shape.Message, f *shape.Field) bool {
+	if m == nil || !f.IsExtension() {
+		return false
+	}
+	live := m.Field(f.Number)
+	return live != nil && live.Name == f.Name && live.Package == f.Package
 }
 
 // addFacts takes a fact with the type that it is about, or whose member it is about.

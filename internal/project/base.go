@@ -3,7 +3,6 @@ package project
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/wirefreeze/wirefreeze/internal/gate"
@@ -95,8 +94,11 @@ func (b *base) addNote(note string) {
 type baseFolder struct {
 	path string
 	// project is the folder whose settings it was checked under.
-	project  string
-	contract *shape.Contract
+	project string
+	// isConfigured is set if that project is known to use it. Any other folder was
+	// named by a flag, or is only a copy.
+	isConfigured bool
+	contract     *shape.Contract
 }
 
 // foldersAt returns what was frozen of the project in a commit. That is nothing
@@ -106,14 +108,11 @@ func (p *Project) foldersAt(ctx context.Context, then baseCommit, current *shape
 	if err != nil {
 		return nil, err
 	}
-	alreadyFrozen := map[shape.Name]bool{}
-	for _, folder := range own {
-		maps.Copy(alreadyFrozen, folder.contract.OwnPackages())
-	}
-	if !hasNewSources(then, current, alreadyFrozen) {
+	arrived := findArrivals(then, current, own)
+	if len(arrived.packages) == 0 {
 		return own, nil
 	}
-	inherited, err := p.inheritedFolders(ctx, then, own, p.ownSources(current, alreadyFrozen))
+	inherited, err := p.inheritedFolders(ctx, then, own, arrived)
 	return append(own, inherited...), err
 }
 
@@ -151,13 +150,14 @@ func (c baseCommit) ownFolder(ctx context.Context, path string) (*baseFolder, er
 	if err != nil || len(names) == 0 {
 		return nil, err
 	}
-	folder := &baseFolder{path: path, project: "."}
+	folder := &baseFolder{path: path, project: ".", isConfigured: true}
 	if !c.hasSettings(".") {
 		// The project may have moved, and have left its frozen folder in place.
-		folder.project, err = c.projectOf(path)
+		located, err := c.locate(path)
 		if err != nil {
 			return nil, err
 		}
+		folder.project = located.project
 	}
 	folder.contract, err = c.contractIn(ctx, path)
 	return folder, err

@@ -11,7 +11,8 @@ import (
 )
 
 // combine returns what some folders had frozen, as one contract. A move can leave
-// a stale folder behind, so each package is taken from the latest that declares it.
+// a stale folder behind, so of the folders that declare a package, a configured one
+// counts before any other, and then the one that changed last.
 func (c baseCommit) combine(ctx context.Context, folders []baseFolder) (*shape.Contract, error) {
 	if len(folders) == 1 {
 		return folders[0].contract, nil
@@ -24,11 +25,17 @@ func (c baseCommit) combine(ctx context.Context, folders []baseFolder) (*shape.C
 		}
 		ages[folder.path] = age
 	}
-	latestFirst := slices.SortedStableFunc(slices.Values(folders), func(a, b baseFolder) int {
+	bestFirst := slices.SortedStableFunc(slices.Values(folders), func(a, b baseFolder) int {
+		if a.isConfigured != b.isConfigured {
+			if a.isConfigured {
+				return -1
+			}
+			return 1
+		}
 		return cmp.Compare(ages[a.path], ages[b.path])
 	})
 	combined := shape.NewContract()
-	for _, folder := range latestFirst {
+	for _, folder := range bestFirst {
 		rest, err := withoutPackages(ctx, folder.contract, combined.OwnPackages())
 		if err != nil {
 			return nil, err

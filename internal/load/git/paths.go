@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"strconv"
+	"strings"
 )
 
 // Age returns how many commits have followed the last change to a path, up to a
@@ -18,4 +19,12 @@ func (r *Repository) Age(ctx context.Context, commit, path string) (int, error) 
 		return 0, err
 	}
 	return strconv.Atoi(count)
+}
+
+// IsOutsideCheckout reports whether a sparse checkout leaves out a path, which
+// starts from the top. Its files are then absent without having been deleted.
+func (r *Repository) IsOutsideCheckout(ctx context.Context, path string) (bool, error) {
+	const skipWorktreeTag = "S "
+	listing, err := r.run(ctx, "ls-files", "-t", "--", ":(top,literal)"+path)
+	return strings.HasPrefix(listing, skipWorktreeTag), err
 }
