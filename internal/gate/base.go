@@ -30,7 +30,8 @@ func (c Check) acceptedOnBranch() acceptanceIndex {
 }
 
 // noteStricterBase says so if the base holds any package to more than the branch does.
-func (d *Decision) noteStricterBase(check Check) {
+func (d *Decision) noteStricterBase() {
+	check := d.check
 	for _, policy := range check.Base.Policies {
 		if check.isStricter(policy) {
 			const format = "The policy at %s is stricter than this branch's, and holds too until the merge: %s."
@@ -56,7 +57,8 @@ func (c Check) isStricter(policy Policy) bool {
 // addHiddenChanges adds each harmful change since the base that the branch's
 // frozen files already hold. It fails unless the branch has accepted it, and is
 // there for the reviewer to see either way.
-func (d *Decision) addHiddenChanges(ctx context.Context, ruler *Ruler, check Check) error {
+func (d *Decision) addHiddenChanges(ctx context.Context, ruler *Ruler) error {
+	check := d.check
 	selected := selectIn(check.Base.Contract, check.Current, check.Scope)
 	_, findings, err := selected.compare(ctx, check.Base.Contract, check.Current)
 	if err != nil {

@@ -12,6 +12,9 @@ import (
 // droppedMemory returns a finding for each retired number, name or rpc of base
 // that frozen, a later contract, neither remembers nor uses.
 func droppedMemory(ctx context.Context, base, frozen *shape.Contract, selected selection) ([]*compat.Finding, error) {
+	if len(base.Retired)+len(base.RetiredRPCs) == 0 {
+		return nil, nil
+	}
 	comparison, err := compat.Compare(ctx, base, frozen, compat.Options{Scope: selected.named})
 	if err != nil {
 		return nil, err

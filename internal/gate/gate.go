@@ -47,7 +47,8 @@ type Check struct {
 	Siblings []Sibling
 	// Learned has further memory to judge with and to keep, such as git history's.
 	Learned *shape.Contract
-	Accept  Acceptor
+	// Accept says which findings a freeze lets through.
+	Accept Acceptor
 }
 
 // Decision is the gate's answer.
@@ -87,31 +88,31 @@ func Decide(ctx context.Context, check Check) (*Decision, error) {
 	}
 	d := &Decision{Notes: warnings, check: check}
 	ruler := check.ruler()
-	if err := d.addChanges(ctx, ruler, check); err != nil {
+	if err := d.addChanges(ctx, ruler); err != nil {
 		return nil, err
 	}
-	if err := d.addConflicts(ctx, ruler, check.Siblings); err != nil {
+	if err := d.addConflicts(ctx, ruler); err != nil {
 		return nil, err
 	}
 	if check.Base != nil {
-		d.noteStricterBase(check)
+		d.noteStricterBase()
 	}
 	if check.Purpose == Freezing {
-		d.acceptToFreeze(check)
+		d.acceptToFreeze()
 		return d, nil
 	}
 	d.ToAccept = d.Rulings.Where(Ruling.NeedsAcceptance)
 	if check.Base != nil {
-		if err := d.addHiddenChanges(ctx, ruler, check); err != nil {
+		if err := d.addHiddenChanges(ctx, ruler); err != nil {
 			return nil, err
 		}
 	}
-	d.Rulings.accept(check.Accept)
 	return d, nil
 }
 
 // addChanges compares the current contract with the one that the check starts from.
-func (d *Decision) addChanges(ctx context.Context, ruler *Ruler, check Check) error {
+func (d *Decision) addChanges(ctx context.Context, ruler *Ruler) error {
+	check := d.check
 	before := check.ComparedWith()
 	if check.Learned != nil {
 		before = before.WithMemoryOf(check.Learned)
@@ -134,12 +135,12 @@ func (d *Decision) addChanges(ctx context.Context, ruler *Ruler, check Check) er
 }
 
 // acceptToFreeze lets through what was accepted, and what a check would pass.
-func (d *Decision) acceptToFreeze(check Check) {
-	if check.Base != nil {
-		d.Rulings.accept(check.acceptedOnBranch().Reason)
+func (d *Decision) acceptToFreeze() {
+	if d.check.Base != nil {
+		d.Rulings.accept(d.check.acceptedOnBranch().Reason)
 	}
 	d.ToAccept = d.Rulings.Where(Ruling.NeedsAcceptance)
-	d.Rulings.accept(check.Accept)
+	d.Rulings.accept(d.check.Accept)
 	if d.Outcome() != Passed {
 		return
 	}

@@ -18,7 +18,8 @@ type Sibling struct {
 // It passes over a difference that was accepted on any line, in either
 // direction: that is the same break, already weighed. Unlike on a branch, what the
 // policy accepted counts too, since only an admin sets the policy of the lines.
-func (d *Decision) addConflicts(ctx context.Context, ruler *Ruler, siblings []Sibling) error {
+func (d *Decision) addConflicts(ctx context.Context, ruler *Ruler) error {
+	siblings := d.check.Siblings
 	if len(d.Rulings) == 0 || len(siblings) == 0 {
 		return nil
 	}

@@ -29,7 +29,7 @@ func (l *Loader) workTree(ctx context.Context) origin {
 	if l.Observe != nil {
 		files = source.Observed{Disk: l.Disk, Observe: l.Observe}
 	}
-	listIgnored := func(dir string) (map[string]bool, error) { return git.Ignored(ctx, l.Disk, dir) }
+	listIgnored := git.IgnoreLister(ctx, l.Disk)
 	return origin{files: git.NewWorkTree(ctx, l.Disk, files), onDisk: true, listIgnored: listIgnored}
 }
 

@@ -49,6 +49,7 @@ func (p *Project) Check(ctx context.Context, inputs []string, baseRef string) (*
 		notes = append(notes, baseRef+" holds HEAD itself, so only uncommitted changes were compared with it.")
 	}
 	check := gate.Check{Purpose: gate.Verifying, Frozen: folder.Contract, Current: current, Base: base.forGate()}
+	check.NamedInputs = len(inputs) > 0
 	result, err := p.decide(ctx, check, notes...)
 	if err != nil {
 		return nil, err
@@ -71,7 +72,7 @@ func (p *Project) Diff(ctx context.Context, oldInput, newInput string) (*Result,
 		return nil, err
 	}
 	before, after = load.CompletePair(before, after)
-	return p.decide(ctx, gate.Check{Purpose: gate.Comparing, Frozen: before, Current: after})
+	return p.decide(ctx, gate.Check{Purpose: gate.Comparing, Frozen: before, Current: after, NamedInputs: true})
 }
 
 // decide puts a check to the gate, under the project's policy and options.
@@ -105,6 +106,9 @@ func (p *Project) decide(ctx context.Context, check gate.Check, notes ...string)
 // The error is for those that cannot be read. It matters only if the gate then
 // refuses an override.
 func (p *Project) relatedContracts(ctx context.Context, check gate.Check) ([]*shape.Contract, error) {
+	if !check.NamedInputs && !check.Frozen.Empty() {
+		return nil, nil // The check already has both.
+	}
 	unmatched := gate.Unmatched(check.Policy.Patterns(), check.Contracts()...)
 	frozen := func() (*shape.Contract, error) {
 		folder, err := lockfile.Open(ctx, p.FrozenPath())

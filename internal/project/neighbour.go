@@ -112,8 +112,7 @@ func (p *Project) neighbourAt(
 // sourcesToday divides the sources of the project in a folder into those that only
 // it has, and those that are our inputs too.
 func (p *Project) sourcesToday(ctx context.Context, dir string, arrived arrivals) (theirs, ours []string, err error) {
-	listIgnored := func(dir string) (map[string]bool, error) { return git.Ignored(ctx, p.disk, dir) }
-	sources, err := sourcesOf(ctx, p.disk, dir, listIgnored)
+	sources, err := sourcesOf(ctx, p.disk, dir, git.IgnoreLister(ctx, p.disk))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -9,13 +9,18 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/load/source"
 )
 
-// Ignored returns the files and folders below dir that git ignores. Outside a
+// IgnoreLister returns what tells a search of the disk which files git ignores.
+func IgnoreLister(ctx context.Context, disk source.Disk) source.IgnoreLister {
+	return func(dir string) (map[string]bool, error) { return listIgnored(ctx, disk, dir) }
+}
+
+// listIgnored returns the files and folders below dir that git ignores. Outside a
 // repository there are none, and git is not run. Nor are there any in a folder that
 // is itself ignored, since the user named it.
 //
 // Inside a repository it is an error if git cannot tell. Ignored files would become
 // inputs, and a stale copy among them can hide that a definition is gone.
-func Ignored(ctx context.Context, disk source.Disk, dir string) (map[string]bool, error) {
+func listIgnored(ctx context.Context, disk source.Disk, dir string) (map[string]bool, error) {
 	git := locate(ctx, disk.Path(dir))
 	if git.top == "" {
 		return nil, nil
