@@ -90,6 +90,12 @@ func TestRecipesWithoutAService(t *testing.T) {
 			f.run(job, "main", 0, "no break since")
 			f.push("git config uploadpack.allowAnySHA1InWant true; git commit -q --amend -m Forced")
 			f.run(job, "main", 0, "no break since")
+
+			// Peers may run the commit that a forced push replaces.
+			f.do(`echo 'syntax = "proto3"; message Tip { int32 amount = 1; }' >tip.proto`)
+			f.do("wirefreeze freeze; " + commitAll)
+			f.push("sed -i.old s/int32/sint32/ tip.proto; " + freezeAfresh + "git commit -qa --amend -m Forced")
+			f.run(job, "main", 1, "Tip.amount changed from int32 to sint32")
 		})
 	}
 }
