@@ -18,6 +18,8 @@ type runner struct {
 	env environment
 	// top is the top of the work tree around dir. It is empty if there is none.
 	top string
+	// onWarning, if set, is called when a command succeeds with a complaint.
+	onWarning func()
 }
 
 func (r runner) command(ctx context.Context, args ...string) *exec.Cmd {
@@ -76,6 +78,9 @@ func (r runner) pipe(ctx context.Context, stdin io.Reader, stdout io.Writer, arg
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case err == nil:
+		if stderr.Len() > 0 && r.onWarning != nil {
+			r.onWarning()
+		}
 		return nil
 	case ctx.Err() != nil:
 		return ctx.Err()

@@ -2,11 +2,14 @@ package git
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"strings"
 
 	"github.com/wirefreeze/wirefreeze/internal/load/source"
+	"github.com/wirefreeze/wirefreeze/internal/plumbing/textfile"
 )
 
 // IgnoreLister returns what tells a search of the disk which files git ignores.
@@ -25,9 +28,14 @@ func listIgnored(ctx context.Context, disk source.Disk, dir string) (map[string]
 	if git.top == "" {
 		return nil, nil
 	}
+	warned := false
+	git.onWarning = func() { warned = true }
 	listing, err := git.run(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	if err != nil && git.isOutsideTrackedFolders(ctx) {
 		return nil, nil
+	}
+	if err == nil && warned {
+		err = git.requireReadableRules(ctx)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s is in a git repository, and git must say which files it ignores: %w", dir, err)
@@ -42,6 +50,22 @@ func listIgnored(ctx context.Context, disk source.Disk, dir string) (map[string]
 		}
 	}
 	return ignored, nil
+}
+
+// requireReadableRules fails for a .gitignore that may not be read. Git only warns
+// of one, as it does of harmless things, and then ignores too little.
+func (r runner) requireReadableRules(ctx context.Context) error {
+	const everyIgnoreFile = ":(top,glob)**/.gitignore"
+	listing, err := r.run(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", everyIgnoreFile)
+	if err != nil {
+		return err
+	}
+	for name := range strings.SplitSeq(listing, "\x00") {
+		if _, err := textfile.Read(r.absolute(name), textfile.MiB); errors.Is(err, fs.ErrPermission) {
+			return err
+		}
+	}
+	return nil
 }
 
 // isOutsideTrackedFolders reports the places in which a sound git refuses to list
