@@ -91,6 +91,14 @@ func (p *Project) inheritedFolders(
 		if len(taken) == 0 && (len(own) > 0 || !other.hasVanished()) {
 			continue
 		}
+		if len(own) == 0 && !other.isOver() {
+			// This may be that project, moved, and its old folder may be checked no more.
+			abandoned, err := other.abandoned(ctx, p.disk)
+			if err != nil {
+				return nil, err
+			}
+			taken = append(taken, abandoned...)
+		}
 		folder, err := other.handOver(ctx, then, taken)
 		if err != nil {
 			return nil, err

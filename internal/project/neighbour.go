@@ -49,6 +49,22 @@ func (n *neighbour) hasVanished() bool {
 	return false
 }
 
+// abandoned returns the packages whose sources the project has lost, and which its
+// frozen folder still declares: nobody has answered for them there.
+func (n *neighbour) abandoned(ctx context.Context, disk source.Disk) ([]shape.Name, error) {
+	today, err := lockfile.Open(ctx, disk.Path(n.folder.path))
+	if err != nil {
+		return nil, err
+	}
+	var packages []shape.Name
+	for pkg := range today.Contract.OwnPackages() {
+		if n.had[pkg] && !n.keeps[pkg] {
+			packages = append(packages, pkg)
+		}
+	}
+	return packages, nil
+}
+
 // handOver returns the folder with the packages that we take from it. From a
 // project that is over we take them all, since nobody else would miss one.
 func (n *neighbour) handOver(ctx context.Context, then baseCommit, taken []shape.Name) (baseFolder, error) {
