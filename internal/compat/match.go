@@ -24,6 +24,9 @@ type matching struct {
 	rpcNames []shape.Name
 	// renamedTo and renamedFrom hold the first rename of each type.
 	renamedTo, renamedFrom map[shape.Name]*pair
+	// heirs has each type that takes the place of one which the old side only remembers.
+	// A narrowed freeze can delete a type before its users are frozen.
+	heirs []namePair
 	// The graphs are nil unless a type is gone or added.
 	oldGraph, newGraph *graph
 	// spent and allowance limit the pairs of different types. See charge.

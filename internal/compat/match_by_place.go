@@ -49,6 +49,9 @@ func (m *matching) pairTypes(was, is shape.Type) *pair {
 	}
 	bothDefined := p.oldMessage != nil && p.newMessage != nil || p.oldEnum != nil && p.newEnum != nil
 	if !bothDefined {
+		if !defines(m.old, was.Name) && defines(m.new, is.Name) && m.old.Retired[was.Name] != nil {
+			m.heirs = append(m.heirs, namePair{was.Name, is.Name})
+		}
 		return nil
 	}
 	m.charge(p)

@@ -93,6 +93,11 @@ func (m *matching) candidates() map[shape.Name]*shape.Memory {
 	}
 	// A type that takes another's place on the wire may be given that one's old data.
 	inherit(retargeted)
+	for _, heir := range m.heirs {
+		if pkg, origin, _ := describeType(m.new, heir.new); origin == shape.Own {
+			remember(heir.new, pkg, nil, nil, m.old.Retired[heir.old])
+		}
+	}
 	return memories
 }
 

@@ -123,6 +123,7 @@ func (d *Decision) addChanges(ctx context.Context, ruler *Ruler) error {
 		return err
 	}
 	d.comparison = comparison
+	d.selection.followRenames(comparison)
 	d.Rulings = ruler.ApplyAll(findings)
 	d.NothingFrozen = before.Empty()
 	d.UpToDate = !d.NothingFrozen && len(findings) == 0 && len(comparison.Unrecorded) == 0

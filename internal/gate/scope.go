@@ -37,6 +37,14 @@ func selectIn(before, after *shape.Contract, scope shape.Scope) selection {
 	return selection{named: scope, reached: reached}
 }
 
+// followRenames selects the new name of each selected type. The rename was judged
+// with the old one, and the type's memory goes with it.
+func (s selection) followRenames(comparison *compat.Result) {
+	for _, name := range slices.Collect(maps.Keys(s.reached)) {
+		s.reached[comparison.NewName(name)] = true
+	}
+}
+
 // hasMember reports whether a member of a type is selected. An extension goes with
 // the package that declares it: the inputs need not hold those of other packages.
 func (s selection) hasMember(pkg, owner shape.Name, isExtension bool) bool {

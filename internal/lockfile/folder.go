@@ -100,15 +100,20 @@ func readSections(ctx context.Context, files []string, read FileReader) ([]*sect
 // Exists reports whether the folder has any frozen file.
 func (f *Folder) Exists() bool { return len(f.files) > 0 }
 
+// Texts returns the frozen text of each package. That of a salvaged folder may be damaged.
+func (f *Folder) Texts() Texts {
+	if f.texts != nil {
+		return f.texts
+	}
+	return Format(f.Contract)
+}
+
 // Save writes the packages of next that are in scope and differ from the
 // folder's, and returns how many files that changed. It is all or nothing.
 // The caller must have held the Lock since before it opened the folder.
 func (f *Folder) Save(next *shape.Contract, scope shape.Scope) (int, error) {
 	after := Format(next)
-	before := f.texts
-	if before == nil {
-		before = Format(f.Contract)
-	}
+	before := f.Texts()
 	taken := map[string]bool{}
 	changes := map[string]string{}
 	for file, pkg := range f.spares {

@@ -15,6 +15,7 @@ import (
 // base is the project as it was where a branch started. A nil base is none.
 type base struct {
 	gate.Base
+	commit string
 	// isHead is set if no commit has been made since.
 	isHead bool
 	// settingsNotes say which of the settings of that time could not be read.
@@ -67,7 +68,7 @@ func (p *Project) base(ctx context.Context, ref string, current *shape.Contract)
 		return nil, err
 	}
 
-	b := &base{Base: gate.Base{Name: ref, Contract: contract}, isHead: commit == head}
+	b := &base{Base: gate.Base{Name: ref, Contract: contract}, commit: commit, isHead: commit == head}
 	for _, folder := range folders {
 		settings, err := config.Read(files, folder.project)
 		if isGitFailure(err) {

@@ -61,7 +61,7 @@ func (p *Project) Freeze(ctx context.Context, request FreezeRequest) (*FreezeRes
 	check.NamedInputs = len(request.Inputs) > 0
 	result := &FreezeResult{}
 	if request.History {
-		result.Past, err = p.readHistory(ctx, request.Inputs, current)
+		result.Past, err = p.readHistory(ctx, request.Inputs, "HEAD", current)
 		if err != nil {
 			return nil, err
 		}
@@ -82,42 +82,51 @@ func (p *Project) Freeze(ctx context.Context, request FreezeRequest) (*FreezeRes
 	if err != nil {
 		return nil, err
 	}
+	if base != nil && !request.History {
+		result.Past, err = p.relearn(ctx, request.Inputs, base, folder, result.Result)
+		if err != nil {
+			return nil, err
+		}
+		if result.Past != nil {
+			check.Learned = allLearned(result.Past)
+			result.Result, err = p.decide(ctx, check, base.notes()...)
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
 	if err := request.requireKnownIDs(result.Decision, folder.Contract.Accepted); err != nil {
 		return nil, err
 	}
 	if result.Outcome() != gate.Passed {
 		return result, nil
 	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
 	result.Created = result.NothingFrozen && !folder.Exists()
-	result.FilesChanged, err = folder.Save(result.Next())
+	result.FilesChanged, err = p.save(ctx, result.Decision, folder, base)
 	return result, err
 }
 
-// openToFreeze takes the folder in any state if the freeze starts from a base,
-// since that is how a merge conflict is settled.
-func (p *Project) openToFreeze(ctx context.Context, base *gate.Base) (*lockfile.Folder, error) {
-	if base == nil {
-		return lockfile.Open(ctx, p.FrozenPath())
+// save carries out a decision that has passed, and returns how many files that changed.
+func (p *Project) save(ctx context.Context, decision *gate.Decision, folder *lockfile.Folder, base *base) (int, error) {
+	next, written := decision.Next()
+	if err := p.requireNamed(folder, base, written); err != nil {
+		return 0, err
 	}
-	if len(p.options.Scope) > 0 {
-		// What the scope leaves out stays as the branch has it, if that can be read.
-		if folder, err := lockfile.Open(ctx, p.FrozenPath()); err == nil {
-			return folder, nil
-		}
+	if err := ctx.Err(); err != nil {
+		return 0, err
 	}
-	return lockfile.Salvage(p.FrozenPath())
+	return folder.Save(next, written)
 }
 
-func (p *Project) readHistory(ctx context.Context, inputs []string, current *shape.Contract) (*history.Past, error) {
+func (p *Project) readHistory(
+	ctx context.Context, inputs []string, tip string, current *shape.Contract,
+) (*history.Past, error) {
 	if slices.ContainsFunc(inputs, load.IsRemote) {
 		return nil, errors.New("--history needs the sources in the work tree as its input")
 	}
 	meter := p.start(ReadingHistory)
 	defer meter.Finish()
-	past, err := history.Learn(ctx, p.loader(), inputs, current, meter.Update)
+	past, err := history.Learn(ctx, p.loader(), inputs, tip, current, meter.Update)
 	return &past, err
 }
 

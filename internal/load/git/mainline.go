@@ -11,14 +11,14 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/load/source"
 )
 
-// Mainline returns the commits that changed a .proto file or a submodule, oldest
-// first. Of a merge it follows the first parent: what a branch tried on its way
-// was never released.
-func (r *Repository) Mainline(ctx context.Context) ([]string, error) {
+// Mainline returns the commits up to tip that changed a .proto file or a submodule,
+// oldest first. Of a merge it follows the first parent: what a branch tried on its
+// way was never released.
+func (r *Repository) Mainline(ctx context.Context, tip string) ([]string, error) {
 	if r.shallow {
 		return nil, errors.New("this shallow clone lacks the history; " + unshallowAdvice)
 	}
-	list, err := r.run(ctx, "rev-list", "--first-parent", "--reverse", "HEAD", "--")
+	list, err := r.run(ctx, "rev-list", "--first-parent", "--reverse", tip, "--")
 	if err != nil {
 		return nil, err
 	}

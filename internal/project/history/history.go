@@ -21,7 +21,9 @@ import (
 type Past struct {
 	// Memory is the current shape, with all that was retired on the way to it.
 	Memory *shape.Contract
-	Reuses []Reuse
+	// Committed is what Memory was at the last commit.
+	Committed *shape.Contract
+	Reuses    []Reuse
 	// Commits counts the commits that were tried.
 	Commits int
 	// Skipped counts those of them whose sources are at fault, for example by a syntax error.
@@ -35,9 +37,11 @@ type Reuse struct {
 	*compat.Finding
 }
 
-// Learn replays the commits that changed a .proto file or a submodule, and then the current shape.
+// Learn replays the commits up to tip that changed a .proto file or a submodule,
+// and then the current shape.
 func Learn(
-	ctx context.Context, loader load.Loader, paths []string, current *shape.Contract, progress func(done, total int),
+	ctx context.Context, loader load.Loader, paths []string, tip string, current *shape.Contract,
+	progress func(done, total int),
 ) (Past, error) {
 	loader.Reduce = load.Remembering(load.ReduceFile, 256*textfile.MiB) // A commit changes few files.
 	revisions, err := loader.OpenRevisions(ctx)
@@ -45,7 +49,7 @@ func Learn(
 		return Past{}, err
 	}
 	defer revisions.Close()
-	commits, err := revisions.Mainline(ctx)
+	commits, err := revisions.Mainline(ctx, tip)
 	if err != nil {
 		return Past{}, err
 	}
@@ -67,6 +71,7 @@ func Learn(
 			return Past{}, err
 		}
 	}
+	past.Committed = past.Memory
 	if err := past.step(ctx, "", current); err != nil {
 		return Past{}, err
 	}
