@@ -72,6 +72,28 @@ func TestAssertFrozenFailsUnlessAllWasCheckedAndIsFrozen(t *testing.T) {
 	}
 }
 
+func TestAssertFrozenWithBaseFailsForABreakThatWasFrozenAgain(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "shop.proto", order("int32 total = 2;"))
+	write(t, dir, "frozen/shop.v1.wire", frozenOrder)
+	repository := runner{t: t, dir: dir}
+	repository.mustRun("git", "init", "-q")
+	repository.mustRun("git", "add", ".")
+	repository.mustRun("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "frozen")
+	wirefreeze.AssertFrozenWithBase(t, dir, "HEAD")
+
+	write(t, dir, "shop.proto", order("sint32 total = 2;"))
+	write(t, dir, "frozen/shop.v1.wire", strings.Replace(frozenOrder, "int32", "sint32", 1))
+	wirefreeze.AssertFrozen(t, dir)
+	r := &recorder{T: t}
+	wirefreeze.AssertFrozenWithBase(r, dir, "HEAD")
+	for _, want := range []string{"Order.total changed from int32 to sint32", "wirefreeze freeze --base HEAD"} {
+		if !strings.Contains(r.failures, want) {
+			t.Errorf("the failure is %q, want %q in it", r.failures, want)
+		}
+	}
+}
+
 const modulePath = "github.com/wirefreeze/wirefreeze"
 
 const consumerTest = `package shop

@@ -8,9 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/wirefreeze/wirefreeze/internal/plumbing/textfile"
-
 	"github.com/wirefreeze/wirefreeze/internal/load/source"
+	"github.com/wirefreeze/wirefreeze/internal/plumbing/textfile"
 )
 
 // This file finds the folders of a repository without running git, so that

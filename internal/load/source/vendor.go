@@ -6,7 +6,6 @@ import (
 	"text/scanner"
 
 	"github.com/wirefreeze/wirefreeze/internal/parse"
-
 	"github.com/wirefreeze/wirefreeze/internal/plumbing/textfile"
 )
 
