@@ -4,17 +4,18 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
-// charge counts the size of a new pair against the allowance, which keeps the
-// work linear: each type of one recursive schema can be paired with each of
-// another. No real change comes near the allowance. Past it, two types are not
-// compared, and are taken to be incompatible.
-func (m *matching) charge(p *pair) {
+// afford counts some work against the allowance, and reports whether it may be done.
+// That keeps matching linear: each type of one recursive schema can be paired with
+// each of another. No real change comes near the allowance. Past it, what was not
+// compared is taken to be harmful.
+func (m *matching) afford(members int) bool {
 	const floor, timesOver = 200_000, 10
-	m.spent += p.size()
+	m.spent += members
 	// Measuring the contracts takes a pass over both, so it waits until it matters.
 	if m.spent > floor && m.allowance == 0 {
 		m.allowance = floor + timesOver*(contractSize(m.old)+contractSize(m.new))
 	}
+	return !m.exhausted()
 }
 
 func (m *matching) exhausted() bool { return m.allowance > 0 && m.spent > m.allowance }

@@ -11,6 +11,10 @@ type aspect struct {
 	rule                  Rule
 	impact                Impact
 	title, effect, remedy string
+	// noWitness is as in Advice.
+	noWitness string
+	// details is further advice, each about a part of the impact.
+	details []Advice
 	// link, if its pair is set, adds the differences between two types.
 	link link
 }
@@ -19,7 +23,7 @@ type aspect struct {
 type link struct {
 	pair         *pair
 	binary, json bool
-	// remedy applies only if those differences turn out to be harmful.
+	// remedy is the aspect's own, for when those differences turn out to be harmful.
 	remedy string
 }
 
@@ -32,40 +36,38 @@ func (f *Finding) describe(aspects ...aspect) bool {
 	}
 	slices.SortStableFunc(aspects, func(a, b aspect) int { return cmp.Compare(b.impact.usual(), a.impact.usual()) })
 	f.Rule = aspects[0].rule
-	var titles, effects, remedies []string
+	var titles []string
 	for _, a := range aspects {
 		f.Impact = f.Impact.and(a.impact)
 		titles = appendNew(titles, a.title)
-		effects = appendNew(effects, a.effect)
-		remedies = appendNew(remedies, a.remedy)
+		f.Advice = append(f.Advice, a.advice()...)
 		if a.rule == NumberReused {
 			f.takesNumber = true
 		}
 		if a.link.pair != nil {
+			a.link.remedy = a.remedy
 			f.links = append(f.links, a.link)
 		}
 	}
 	f.Title = strings.Join(titles, ", and ")
-	f.Effect = strings.Join(effects, " ")
-	f.Remedy = strings.Join(remedies, " ")
 	return true
 }
 
-func appendNew(list []string, text string) []string {
-	if text == "" || slices.Contains(list, text) {
-		return list
+func (a aspect) advice() []Advice {
+	if a.impact == (Impact{}) {
+		return a.details
 	}
-	return append(list, text)
+	own := Advice{Harm: a.impact, Effect: a.effect, Remedy: a.remedy, NoWitness: a.noWitness}
+	return append([]Advice{own}, a.details...)
 }
 
-// joinSentences puts a space between those that are not empty.
-func joinSentences(sentences ...string) string {
-	text := ""
-	for _, sentence := range sentences {
-		if text != "" && sentence != "" {
-			text += " "
-		}
-		text += sentence
+// harm returns what the differences within the pair add to the finding.
+func (l link) harm() (i Impact) {
+	if l.binary {
+		i = l.pair.impact.only(Binary)
 	}
-	return text
+	if l.json {
+		i = i.and(l.pair.impact.inJSON())
+	}
+	return i
 }

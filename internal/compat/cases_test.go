@@ -3,6 +3,7 @@ package compat_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
@@ -69,11 +70,23 @@ func TestCases(t *testing.T) {
 			if f.Pos.File == "" || f.Title == "" {
 				t.Errorf("%s %s lacks a position or a title", f.Rule, f.Subject)
 			}
-			if isHarmful(f) && (f.Effect == "" || f.Remedy == "") {
-				t.Errorf("%s %s lacks an effect or a remedy", f.Rule, f.Subject)
-			}
+			checkAdvice(t, f)
 		}
 	})
+}
+
+// checkAdvice requires advice wherever there is harm, and none about an encoding that is off.
+func checkAdvice(t *testing.T, f *compat.Finding) {
+	t.Helper()
+	for e, other := range map[compat.Encoding]string{compat.Binary: "JSON", compat.JSON: "inary"} {
+		effect, remedy := f.Effect(compat.Encodings{e}), f.Remedy(compat.Encodings{e})
+		if f.Impact.On(e) != compat.Safe && (effect == "" || remedy == "") {
+			t.Errorf("%s %s lacks an effect or a remedy in %s", f.Rule, f.Subject, e)
+		}
+		if strings.Contains(effect+remedy, other) {
+			t.Errorf("in %s, %s %s speaks of another encoding: %s %s", e, f.Rule, f.Subject, effect, remedy)
+		}
+	}
 }
 
 func TestFrozenTextStandsInForSources(t *testing.T) {

@@ -85,6 +85,17 @@ var catalogue = []RuleDoc{
 		Verdicts: "In binary, a removal and an addition. In JSON they are one field, judged like any other.",
 	},
 	{
+		Rule:    FieldSuperseded,
+		Summary: "A field kept its number under a name that marks it as the old one, and a new field has its name.",
+		Verdicts: "Risky in binary: only code that still uses the old field understands an old peer. " +
+			"Breaking in JSON, where the name now means the new field.",
+	},
+	{
+		Rule:     FieldMoved,
+		Summary:  "A field went into a sub-message, or came out of one.",
+		Verdicts: "Risky, reserved or not: each side looks for the value where the other does not put it.",
+	},
+	{
 		Rule:     FieldJSONNameChanged,
 		Summary:  "A field's JSON key changed.",
 		Verdicts: "Safe in binary. Breaking in JSON, since one side writes a key that the other does not know.",

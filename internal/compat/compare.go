@@ -20,6 +20,9 @@ type Options struct {
 	Unrelated Unrelated
 	// Families are the further families of facts to judge.
 	Families []Family
+	// Related are further versions of the contract. No remedy offers a number that
+	// one of them has used.
+	Related []*shape.Contract
 }
 
 // Result is a comparison of two contracts.
@@ -33,7 +36,7 @@ type Result struct {
 
 	matching           *matching
 	oldReach, newReach func() reachIndex
-	traffic            *traffic
+	flows              *flows
 }
 
 // Compare judges the changes from one contract to another. The memory of before
@@ -44,10 +47,14 @@ func Compare(ctx context.Context, before, after *shape.Contract, options Options
 		return nil, err
 	}
 	j := &judge{
-		matching:     m,
-		unrelated:    options.Unrelated,
-		oldExtendees: sync.OnceValue(func() map[string]shape.Name { return Extendees(before) }),
-		newExtendees: sync.OnceValue(func() map[string]shape.Name { return Extendees(after) }),
+		matching:       m,
+		unrelated:      options.Unrelated,
+		related:        options.Related,
+		masks:          sync.OnceValue(func() map[shape.Name]shape.Name { return maskedMessages(before) }),
+		placesHolding:  sync.OnceValue(func() map[shape.Name][]shape.Name { return placesWithMemory(before) }),
+		heldOutOfScope: sync.OnceValue(func() map[shape.Name]bool { return typesHeldOutOfScope(before, m.scope) }),
+		oldExtendees:   sync.OnceValue(func() map[string]shape.Name { return Extendees(before) }),
+		newExtendees:   sync.OnceValue(func() map[string]shape.Name { return Extendees(after) }),
 	}
 	findings, err := j.wireFindings(ctx)
 	if err != nil {
@@ -82,7 +89,16 @@ func newResult(m *matching, findings []*Finding) *Result {
 type judge struct {
 	*matching
 	oldExtendees, newExtendees func() map[string]shape.Name
-	unrelated                  Unrelated
+	// masks is maskedMessages for the old side.
+	masks func() map[shape.Name]shape.Name
+	// placesHolding is placesWithMemory for the old side.
+	placesHolding func() map[shape.Name][]shape.Name
+	// heldOutOfScope is typesHeldOutOfScope for the old side.
+	heldOutOfScope func() map[shape.Name]bool
+	// recalls has the values of recalled, in the order in which they were found.
+	recalls   []*recall
+	unrelated Unrelated
+	related   []*shape.Contract
 }
 
 func (j *judge) wireFindings(ctx context.Context) ([]*Finding, error) {
@@ -101,6 +117,7 @@ func (j *judge) wireFindings(ctx context.Context) ([]*Finding, error) {
 		}
 	}
 	findings = append(findings, j.types()...)
+	findings = append(findings, j.arrivals()...)
 	j.followLinks(findings)
 	return findings, nil
 }

@@ -20,11 +20,10 @@ type Finding struct {
 	Impact        Impact
 	// Title completes a sentence that starts with the subject.
 	Title string
-	// Effect says what a peer will see, and on what condition. Remedy says what
-	// to do. Both may be empty for a safe change.
-	Effect, Remedy string
-	Pos            shape.Pos
-	Site           Site
+	// Advice is read through Effect and Remedy. It may be empty for a safe change.
+	Advice []Advice
+	Pos    shape.Pos
+	Site   Site
 	// Of is the comparison that found it.
 	Of *Result
 
@@ -59,6 +58,12 @@ type Site struct {
 	OldMate, NewMate   *shape.Field
 	OldEnum, NewEnum   *shape.Enum
 	OldValue, NewValue *shape.Value
+	// OldPath and NewPath are set if the two sides keep one value in different
+	// fields. Each leads from the message, through any sub-messages, to that field.
+	OldPath, NewPath []*shape.Field
+	// AreStrangers is set if the two members share a number and seem to mean
+	// different things. AreDisjoint is set if the two messages share no number.
+	AreStrangers, AreDisjoint bool
 }
 
 // ReusesNumber reports whether the finding gives a number a second meaning: it

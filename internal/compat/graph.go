@@ -116,3 +116,43 @@ func findCycles(c *shape.Contract, starts []shape.Name) map[shape.Name]int {
 	}
 	return cycle
 }
+
+// isOwn reports whether the inputs declare a type.
+func isOwn(c *shape.Contract, name shape.Name) bool {
+	if !defines(c, name) {
+		return false
+	}
+	_, origin, _ := describeType(c, name)
+	return origin == shape.Own
+}
+
+// holdersIn returns, for each type, the messages that have a field of it.
+func holdersIn(c *shape.Contract) map[shape.Name][]*shape.Message {
+	holders := make(map[shape.Name][]*shape.Message, len(c.Messages))
+	for _, m := range c.Messages {
+		for i := range m.Fields {
+			if name := m.Fields[i].Type.Name; name != "" {
+				holders[name] = append(holders[name], m)
+			}
+		}
+	}
+	return holders
+}
+
+// containing returns the given types, and the messages that contain one at any depth.
+func containing(c *shape.Contract, pending []shape.Name) map[shape.Name]bool {
+	if len(pending) == 0 {
+		return nil
+	}
+	holders := holdersIn(c)
+	found := map[shape.Name]bool{}
+	for ; len(pending) > 0; pending = pending[1:] {
+		if name := pending[0]; !found[name] {
+			found[name] = true
+			for _, m := range holders[name] {
+				pending = append(pending, m.Name)
+			}
+		}
+	}
+	return found
+}

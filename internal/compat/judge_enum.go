@@ -20,8 +20,7 @@ type enumJudge struct {
 }
 
 func (j *judge) newEnumJudge(p *pair) *enumJudge {
-	was, is := p.oldEnum, p.newEnum
-	e := &enumJudge{unrelated: j.unrelated, pair: p, ledger: j.valueLedger(was, is), byDefault: map[int32]Use{}}
+	e := &enumJudge{unrelated: j.unrelated, pair: p, ledger: j.ledgerOf(p, j.memoriesOf(p)), byDefault: map[int32]Use{}}
 	for _, use := range slices.Backward(p.uses) {
 		if e.carrier.OldField == nil || isPlainCarrier(use) || !isPlainCarrier(e.carrier) {
 			e.carrier = use
@@ -33,7 +32,7 @@ func (j *judge) newEnumJudge(p *pair) *enumJudge {
 			e.byDefault[old.DefaultNumber()] = use
 		}
 	}
-	if len(p.uses) == 0 && !was.Closed {
+	if len(p.uses) == 0 && !p.oldEnum.Closed {
 		e.byDefault[0] = Use{} // Whoever uses an open enum has zero as the default.
 	}
 	return e

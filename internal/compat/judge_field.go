@@ -2,6 +2,7 @@ package compat
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
@@ -12,16 +13,19 @@ func (j *judge) field(p *pair, m fieldMatch, ledger *ledger, regrouped bool) *Fi
 	var aspects []aspect
 	switch {
 	case m.old == nil:
-		aspects = append(addedField(m.new, ledger), strayExtension(m.new, j.oldExtendees, NewToOld))
+		j.recallTypeOf(m, ledger)
+		aspects = append(addedField(m, ledger), strayExtension(m.new, j.oldExtendees, NewToOld))
+		aspects = withMove(j.moved(f, m), aspects...)
 	case m.new == nil:
 		var removed aspect
 		removed, f.After = removedField(p, m.old, ledger)
-		aspects = []aspect{removed, strayExtension(m.old, j.newExtendees, OldToNew)}
+		aspects = withMove(j.moved(f, m), removed, strayExtension(m.old, j.newExtendees, OldToNew))
 	case m.byKeyAlone:
 		aspects = j.replacedField(p, m, ledger)
 	default:
 		aspects = j.changedField(m.old, m.new, ledger, regrouped)
 		if m.old.Name != m.new.Name {
+			aspects = withMeaning(aspects, j.renamedField(f, p, m), m)
 			aspects = j.unrelated.renameAsReuse(aspects, p.newName, fieldMember(m.old), fieldMember(m.new), ledger)
 		}
 	}
@@ -36,7 +40,7 @@ func (j *judge) field(p *pair, m fieldMatch, ledger *ledger, regrouped bool) *Fi
 			f.Pos = m.old.Pos
 		}
 	} else {
-		f.After = SpellField(m.new)
+		f.After = spellWithSuccessor(m)
 		f.Pos = m.new.Pos
 	}
 	if m.old != nil {
@@ -47,18 +51,43 @@ func (j *judge) field(p *pair, m fieldMatch, ledger *ledger, regrouped bool) *Fi
 	return f
 }
 
-func addedField(f *shape.Field, ledger *ledger) []aspect {
+// withMeaning adds what a rename may mean in binary to the aspects of a field.
+func withMeaning(aspects []aspect, meaning aspect, m fieldMatch) []aspect {
+	if m.successor == nil {
+		return append(aspects, meaning)
+	}
+	// Handing over the name is the whole of the rename, so it names the rule.
+	i := slices.IndexFunc(aspects, func(a aspect) bool { return a.rule == FieldRenamed })
+	aspects[i].rule = FieldSuperseded
+	aspects[i].title += ", whose name goes to a new field"
+	aspects[i].remedy = fmt.Sprintf("Keep the name %s for this field, with `[deprecated = true]`, "+
+		"and give the new field another.", m.old.Name)
+	// The successor answers to the old name, whatever its json_name.
+	aspects[i].impact = hurtsBothWays(Safe, Breaking)
+	aspects[i].effect = fmt.Sprintf("In JSON, what an old peer sends as %s is read as the new field.", m.old.Name)
+	return append(aspects, meaning)
+}
+
+func addedField(m fieldMatch, ledger *ledger) []aspect {
+	f := m.new
 	added := aspect{rule: FieldAdded, title: "was added", impact: unknownToReader(NewToOld)}
 	if ledger.comesBack(fieldMember(f)) {
 		added.title = "is back unchanged"
 	}
 	number, name := ledger.reuse(fieldMember(f), nil)
+	if m.isSuccessor {
+		// The finding about the field that it supersedes covers its name and its arrival.
+		name = aspect{}
+		if number.rule == "" && f.Cardinality != shape.Required {
+			return nil
+		}
+	}
 	switch {
 	case f.Cardinality == shape.Required:
-		added.title += " as required"
-		added.impact = added.impact.and(Hurts(OldToNew, Breaking, Breaking))
-		added.effect = "A new reader refuses every message from an old writer."
-		added.remedy = "Make it optional, and check for it in code."
+		required := addedAsRequired()
+		required.title = added.title + " as required"
+		required.impact = required.impact.and(added.impact)
+		added = required
 	case number.rule == "" && name.rule == "":
 		added.effect = "A strict JSON reader on the old side refuses it."
 	default:
@@ -72,18 +101,33 @@ func removedField(p *pair, f *shape.Field, ledger *ledger) (aspect, Spelling) {
 	if !f.IsExtension() {
 		names = []string{f.Name}
 	}
-	removed, after := ledger.removal(FieldRemoved, fieldMember(f), names, p.newMessage.Field(f.Number) != nil)
+	removed, after := ledger.removal(FieldRemoved, fieldMember(f), names)
 	if f.IsExtension() && removed.remedy != "" {
 		removed.remedy = fmt.Sprintf("Take %d out of the extension ranges of %s, and reserve it there.",
 			f.Number, p.newMessage.Name)
 	}
 	if f.Cardinality == shape.Required {
-		removed.title = "was required, and was removed"
-		removed.impact = removed.impact.and(Hurts(NewToOld, Breaking, Breaking))
-		removed.effect = "An old reader refuses every message from a new writer."
-		removed.remedy = "Keep the field, and keep setting it."
+		required := removedAsRequired()
+		required.impact = required.impact.and(removed.impact)
+		removed = required
 	}
 	return removed, after
+}
+
+func addedAsRequired() aspect {
+	return aspect{
+		rule: FieldAdded, impact: Hurts(OldToNew, Breaking, Breaking), title: "was added as required",
+		effect: "A new reader refuses every message from an old writer.",
+		remedy: "Make it optional, and check for it in code.",
+	}
+}
+
+func removedAsRequired() aspect {
+	return aspect{
+		rule: FieldRemoved, impact: Hurts(NewToOld, Breaking, Breaking), title: "was required, and was removed",
+		effect: "An old reader refuses every message from a new writer.",
+		remedy: "Keep the field, and keep setting it.",
+	}
 }
 
 // strayExtension judges an extension that the reader's message lacks, where the
@@ -104,18 +148,19 @@ func strayExtension(f *shape.Field, readerExtendees func() map[string]shape.Name
 // replacedField judges two fields that only their JSON key connects.
 func (j *judge) replacedField(p *pair, m fieldMatch, ledger *ledger) []aspect {
 	removed, _ := removedField(p, m.old, ledger)
-	replaced := aspect{
-		rule: FieldReplaced, title: "takes over the JSON key of " + m.old.Name + ", which is gone",
-		effect: "In JSON the two are one field; in binary they are two, and no value passes between them.",
-		remedy: fmt.Sprintf("If they are one field, give %s number %d. "+
-			"If not, give it another JSON key and reserve the old field.", m.new.Name, m.old.Number),
-	}
+	replaced := aspect{rule: FieldReplaced, title: "takes over the JSON key of " + m.old.Name + ", which is gone"}
 	// In binary it is a removal and an addition.
 	impact := removed.impact
-	for _, a := range addedField(m.new, ledger) {
+	for _, a := range addedField(fieldMatch{new: m.new}, ledger) {
 		impact = impact.and(a.impact)
 	}
 	replaced.impact[Binary] = impact[Binary]
+	replaced.details = []Advice{
+		{Harm: hurtsBothWays(Risky, Safe), Effect: "In binary the two are different fields, and no value passes between them."},
+		{Harm: hurtsBothWays(Safe, Risky), Effect: "In JSON the two are one field."},
+		{Remedy: "If they are one field, keep its number. " + ledger.restoreNumber(m.new.Name, m.old.Number)},
+		{Remedy: "If not, reserve the old field, and let the new one go by its own name."},
+	}
 
 	// In JSON it is one field that changed, and whose number does not count.
 	aspects := []aspect{replaced}
@@ -125,7 +170,10 @@ func (j *judge) replacedField(p *pair, m fieldMatch, ledger *ledger) []aspect {
 		a.impact[Binary] = [directionCount]Verdict{}
 		a.link = link{pair: a.link.pair, json: a.link.json}
 		if a.rule != "" && (a.impact.On(JSON) != Safe || a.link.json) {
-			aspects = append(aspects, aspect{rule: FieldReplaced, impact: a.impact, effect: a.effect, link: a.link})
+			details := slices.DeleteFunc(a.details, func(d Advice) bool { return d.Harm.inJSON() == Impact{} })
+			aspects = append(aspects, aspect{
+				rule: FieldReplaced, impact: a.impact, effect: a.effect, details: details, link: a.link,
+			})
 		}
 	}
 	return aspects
@@ -139,10 +187,10 @@ func (j *judge) changedField(was, is *shape.Field, ledger *ledger, regrouped boo
 	was, is = inferKind(was, is), inferKind(is, was)
 	retyped := j.fieldType(was, is, ledger)
 	renamed := fieldName(was, is)
-	if retyped.remedy != "" {
-		renamed.remedy = "" // The old field is to stay, and its key with it.
+	if retyped.impact.usual() != Safe {
+		renamed.remedy = retyped.remedy // The old field is to stay, and its key with it.
 	}
-	aspects := []aspect{renumbering(was, is), retyped, renamed, j.fieldDefault(was, is)}
+	aspects := []aspect{renumbering(was, is, ledger), retyped, renamed, j.fieldDefault(was, is)}
 	// A change of presence needs no mention where it only follows from a move
 	// among oneofs, or from a change to or from a message that is at least as bad.
 	presenceChange := presence(was, is)

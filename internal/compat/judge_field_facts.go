@@ -9,7 +9,7 @@ import (
 
 // Each function here judges one fact of a field that both sides have.
 
-func renumbering(was, is *shape.Field) aspect {
+func renumbering(was, is *shape.Field, ledger *ledger) aspect {
 	if was.Number == is.Number {
 		return aspect{}
 	}
@@ -17,7 +17,7 @@ func renumbering(was, is *shape.Field) aspect {
 		rule: FieldRenumbered, impact: hurtsBothWays(Breaking, Safe),
 		title:  fmt.Sprintf("was renumbered from %d to %d", was.Number, is.Number),
 		effect: "In binary each side looks for it under its own number, so the value is lost.",
-		remedy: fmt.Sprintf("Give %s number %d again.", is.Name, was.Number),
+		remedy: ledger.restoreNumber(is.Name, was.Number),
 	}
 }
 

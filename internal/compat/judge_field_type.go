@@ -2,43 +2,9 @@ package compat
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
-
-// tally adds up readings into an aspect's impact and effect.
-type tally struct {
-	impact  Impact
-	reasons []string
-}
-
-func (t *tally) note(reason string) { t.reasons = appendNew(t.reasons, reason) }
-
-func (t *tally) effect() string { return strings.Join(t.reasons, " ") }
-
-// raise makes the verdicts at least as bad as the given ones, and notes why.
-func (t *tally) raise(impact Impact, reason string) {
-	t.impact = t.impact.and(impact)
-	t.note(reason)
-}
-
-// add takes one encoding's readings, and keeps the reason of the worse one.
-func (t *tally) add(e Encoding, oldToNew, newToOld reading) {
-	for d, r := range []reading{OldToNew: oldToNew, NewToOld: newToOld} {
-		if e == Binary {
-			t.impact = t.impact.and(Hurts(Direction(d), r.verdict, Safe))
-		} else {
-			t.impact = t.impact.and(Hurts(Direction(d), Safe, r.verdict))
-		}
-		if r.verdict == max(oldToNew.verdict, newToOld.verdict) {
-			t.note(r.reason)
-		}
-	}
-}
-
-func (t *tally) binary(was, is element) { t.add(Binary, readBinary(was, is), readBinary(is, was)) }
-func (t *tally) json(was, is jsonValue) { t.add(JSON, readJSON(was, is), readJSON(is, was)) }
 
 // sameType reports whether two types are one, under whatever name.
 func (m *matching) sameType(was, is shape.Type) bool {
@@ -70,6 +36,9 @@ func (j *judge) compareElements(t *tally, was, is element, inJSON bool) link {
 			"so the same data may now mean something else.", was.Name, is.Name))
 	case !j.oldTypeRemains(p) && p.oldMessage != nil && j.usesAny:
 		t.raise(hurtsBothWays(Risky, Risky), anyCarriesNames(was.Name))
+	}
+	if p.isEmptied() {
+		t.add(emptied(p))
 	}
 	return link{pair: p, binary: true, json: inJSON && was.json().byStructure() && is.json().byStructure()}
 }
@@ -111,18 +80,17 @@ func (j *judge) compareOpaque(t *tally, was, is element) {
 			json = min(json, guess.impact.On(JSON))
 		}
 	}
-	t.impact = t.impact.and(hurtsBothWays(max(binary, Risky), max(json, Risky)))
+	reason := "One of the types is known by name alone, so the two cannot be compared: " +
+		"this is safe only if their wire shapes agree."
 	if binary == Breaking {
-		t.note("No message or enum is encoded like the type on the other side.")
-	} else {
-		t.note("One of the types is known by name alone, so the two cannot be compared: " +
-			"this is safe only if their wire shapes agree.")
+		reason = "No message or enum is encoded like the type on the other side."
 	}
+	t.raise(hurtsBothWays(max(binary, Risky), max(json, Risky)), reason)
 }
 
 // fieldType judges type and cardinality together, since JSON sees them as one.
 func (j *judge) fieldType(was, is *shape.Field, ledger *ledger) aspect {
-	sameContainer := was.Cardinality.Singular() && is.Cardinality.Singular() || was.Cardinality == is.Cardinality
+	sameContainer := isSameContainer(was, is)
 	sameType := j.sameType(was.Type, is.Type)
 	if sameContainer && sameType && was.Key == is.Key {
 		return aspect{}
@@ -132,7 +100,7 @@ func (j *judge) fieldType(was, is *shape.Field, ledger *ledger) aspect {
 	var t tally
 	if !sameContainer {
 		a.rule = FieldCardinalityChanged
-		t.add(Binary, readContainer(was, is), readContainer(is, was))
+		t.read(Binary, readContainer(was, is), readContainer(is, was))
 		t.json(containerJSON(was, old), containerJSON(is, current))
 	}
 	switch {
@@ -147,24 +115,23 @@ func (j *judge) fieldType(was, is *shape.Field, ledger *ledger) aspect {
 	case !sameType:
 		a.link = j.compareElements(&t, old, current, sameContainer)
 	}
-	t.add(JSON, readZeroAsText(was, old, is), readZeroAsText(is, current, was))
+	t.read(JSON, readZeroAsText(was, old, is), readZeroAsText(is, current, was))
 	if sameContainer && was.Key != is.Key {
 		t.binary(unnamedElement(was.Key), unnamedElement(is.Key))
-		t.add(JSON, readJSONKey(was.Key, is.Key), readJSONKey(is.Key, was.Key))
+		t.read(JSON, readJSONKey(was.Key, is.Key), readJSONKey(is.Key, was.Key))
 	}
 	a.impact = t.impact
-	a.effect = t.effect()
-	if a.impact.usual() == Safe && a.link.pair == nil {
-		return a
-	}
-	remedy := fmt.Sprintf("Keep %s as %s, and add a field for the new type: number %d has never been used.",
-		was.Name, bareType(was), ledger.takeFreeNumber())
-	if a.impact.usual() == Safe {
-		a.link.remedy = remedy
-	} else {
-		a.remedy = remedy
+	a.details = t.advice
+	if a.impact.usual() != Safe || a.link.pair != nil {
+		keep := fmt.Sprintf("Keep %s as %s, and add a field for the new type", was.Name, bareType(was))
+		a.remedy = ledger.offerNumber(is.IsExtension(), keep+": number %d has never been used.", keep+".")
 	}
 	return a
+}
+
+// isSameContainer reports whether both fields are single values, lists or maps.
+func isSameContainer(was, is *shape.Field) bool {
+	return was.Cardinality.Singular() && is.Cardinality.Singular() || was.Cardinality == is.Cardinality
 }
 
 // bareType leaves out presence, which is judged by itself.

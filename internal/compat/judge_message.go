@@ -9,16 +9,23 @@ import (
 
 func (j *judge) message(p *pair) []*Finding {
 	was, is := p.oldMessage, p.newMessage
-	ledger := j.fieldLedger(was, is)
-	findings, regrouped := oneofFindings(p)
+	ledger := j.ledgerOf(p, j.memoriesOf(p))
+	whole := Finding{Subject: is.Name, Package: is.Package, Pos: is.Pos}
+	whole.Site.Use = Use{OldMessage: was, NewMessage: is}
+
+	var findings []*Finding
+	if f := whole; p.relation == retargeted && f.describe(p.disjoint(FieldTypeChanged)) {
+		f.Site.AreDisjoint = true
+		findings = append(findings, &f)
+	}
+	regroupings, regrouped := oneofFindings(p, p.fields)
+	findings = append(findings, regroupings...)
+	findings = append(findings, returnsToOneofs(p, ledger, regrouped)...)
 	for _, m := range p.fields {
 		if f := j.field(p, m, ledger, regrouped[m.new]); f != nil {
 			findings = append(findings, f)
 		}
 	}
-
-	whole := Finding{Subject: is.Name, Package: is.Package, Pos: is.Pos}
-	whole.Site.Use = Use{OldMessage: was, NewMessage: is}
 	if !was.Reserved.Equal(is.Reserved) {
 		findings = append(findings, ledger.reservations(whole, fieldClaims(was), fieldClaims(is))...)
 	}

@@ -9,10 +9,10 @@ import (
 
 // oneofFindings reports each set of fields whose exclusions changed, and
 // returns the new fields that those findings cover.
-func oneofFindings(p *pair) ([]*Finding, map[*shape.Field]bool) {
+func oneofFindings(p *pair, matches []fieldMatch) ([]*Finding, map[*shape.Field]bool) {
 	var findings []*Finding
 	covered := map[*shape.Field]bool{}
-	for _, cluster := range oneofClusters(p.fields) {
+	for _, cluster := range oneofClusters(matches) {
 		moved, joined, parted := findMove(cluster)
 		if joined == nil && parted == nil {
 			continue
@@ -45,16 +45,53 @@ func oneofFindings(p *pair) ([]*Finding, map[*shape.Field]bool) {
 	return findings, covered
 }
 
+// returnsToOneofs is oneofFindings for the retired fields that come back, grouped as
+// they last were. It leaves out the new fields that are covered already.
+func returnsToOneofs(p *pair, ledger *ledger, covered map[*shape.Field]bool) []*Finding {
+	matches := slices.Clone(p.fields)
+	anyReturns := false
+	for i, m := range matches {
+		if twin := ledger.retiredTwinOf(m); twin != nil {
+			matches[i].old = new(*twin)
+			matches[i].old.Oneof = oneofAmong(p.oldMessage, twin)
+			anyReturns = true
+		}
+	}
+	if !anyReturns {
+		return nil
+	}
+	findings, _ := oneofFindings(p, matches)
+	findings = slices.DeleteFunc(findings, func(f *Finding) bool { return covered[f.Site.NewField] })
+	for _, f := range findings {
+		f.Site = Site{Use: Use{NewMessage: p.newMessage, NewField: f.Site.NewField}}
+		f.Title += ", compared with the time before a removal"
+		f.Advice = append(f.Advice, Advice{NoWitness: olderThanBoth})
+	}
+	return findings
+}
+
+// oneofAmong returns the oneof of a retired field, as the live fields of its message know it.
+func oneofAmong(m *shape.Message, retired *shape.Field) int32 {
+	if mate := m.Field(retired.Oneof); mate != nil {
+		return groupOf(mate)
+	}
+	return retired.Oneof
+}
+
 // oneofChange is for two fields that the writer may both set, and the reader has in one oneof.
 func oneofChange(d Direction, title string) aspect {
 	writer, reader := "an old", "a new"
 	if d == NewToOld {
 		writer, reader = reader, writer
 	}
+	inBinary := fmt.Sprintf("If %s writer sets both, %s binary reader keeps only the last.", writer, reader)
+	inJSON := fmt.Sprintf("If %s writer sets both, %s JSON reader refuses the message.", writer, reader)
 	return aspect{
 		rule: OneofChanged, impact: Hurts(d, Risky, Risky), title: title,
-		effect: fmt.Sprintf("If %s writer sets both, %s binary reader keeps only the last "+
-			"and a JSON reader refuses the message.", writer, reader),
+		details: []Advice{
+			{Harm: Hurts(d, Risky, Safe), Effect: inBinary},
+			{Harm: Hurts(d, Safe, Risky), Effect: inJSON},
+		},
 		remedy: "Keep the grouping, or make sure that no writer sets more than one of these fields.",
 	}
 }
@@ -70,9 +107,14 @@ func groupOf(f *shape.Field) int32 {
 // oneofClusters gathers the fields on both sides that a oneof on either connects.
 func oneofClusters(matches []fieldMatch) [][]fieldMatch {
 	oldGroups, newGroups := map[int32][]fieldMatch{}, map[int32][]fieldMatch{}
+	isOnBothSides := func(m fieldMatch) bool { return m.old != nil && m.new != nil }
+	isInOneof := func(m fieldMatch) bool { return isOnBothSides(m) && (m.old.Oneof != 0 || m.new.Oneof != 0) }
+	if !slices.ContainsFunc(matches, isInOneof) {
+		return nil
+	}
 	var members []fieldMatch
 	for _, m := range matches {
-		if m.old != nil && m.new != nil && (m.old.Oneof != 0 || m.new.Oneof != 0) {
+		if isOnBothSides(m) {
 			members = append(members, m)
 			oldGroups[groupOf(m.old)] = append(oldGroups[groupOf(m.old)], m)
 			newGroups[groupOf(m.new)] = append(newGroups[groupOf(m.new)], m)

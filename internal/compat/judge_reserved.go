@@ -10,12 +10,13 @@ import (
 
 // removal judges a member that is gone, and spells what the source now reserves
 // of it. names are those of its names that can be reserved.
-func (l *ledger) removal(rule Rule, m *member, names []string, numberTaken bool) (aspect, Spelling) {
+func (l *ledger) removal(rule Rule, m *member, names []string) (aspect, Spelling) {
+	occupant := l.occupant(m.number)
 	var reserved, missing shape.Reserved
 	numberReserved := l.is.Numbers.Contains(m.number)
 	if numberReserved {
 		reserved.Numbers = shape.Ranges{{Low: m.number, High: m.number}}
-	} else if !numberTaken {
+	} else {
 		missing.Numbers = shape.Ranges{{Low: m.number, High: m.number}}
 	}
 	for _, name := range names {
@@ -46,11 +47,28 @@ func (l *ledger) removal(rule Rule, m *member, names []string, numberTaken bool)
 	if source := reservedSource(missing, l.editions); source != "" {
 		a.remedy = "Add `" + source + "`"
 	}
-	if numberTaken {
+	if occupant != "" {
 		a.title = "was removed, and its number is in use again"
-		a.remedy = joinSentences(fmt.Sprintf("Free number %d and reserve it.", m.number), a.remedy)
+		a.remedy = joinSentences(moveOff(occupant, m.number), a.remedy)
 	}
 	return a, spellReserved(reserved)
+}
+
+// restoreNumber is the remedy for a member that has left its number.
+func (l *ledger) restoreNumber(name string, number int32) string {
+	restore := fmt.Sprintf("Give %s number %d again.", name, number)
+	if occupant := l.occupant(number); occupant != "" {
+		return moveOff(occupant, number) + " " + restore
+	}
+	if l.is.Numbers.Contains(number) {
+		return fmt.Sprintf("Take %d out of `reserved`. %s", number, restore)
+	}
+	return restore
+}
+
+// moveOff leaves it to the occupant's own finding to say where it should go.
+func moveOff(occupant string, number int32) string {
+	return fmt.Sprintf("Move %s off number %d.", occupant, number)
 }
 
 // reservations judges the reservations that no other finding accounts for.

@@ -15,9 +15,9 @@ func (l *ledger) numberReuse(m, former *member) aspect {
 	if former != nil && former.number == m.number {
 		return aspect{}
 	}
-	claimant := l.numbers[m.number]
+	claimant := anotherMember(l.numbers[m.number], m, former)
 	takesReserved := l.was.Numbers.Contains(m.number) && !l.comesBack(m)
-	if !takesReserved && !isAnotherMember(claimant, m, former) {
+	if !takesReserved && claimant == nil {
 		return aspect{}
 	}
 	a := aspect{rule: NumberReused, impact: hurtsBothWays(Breaking, Safe)}
@@ -27,7 +27,7 @@ func (l *ledger) numberReuse(m, former *member) aspect {
 		a.title = fmt.Sprintf("takes number %d, which %s", m.number, history(claimant))
 		a.effect = fmt.Sprintf("In binary, data from peers or stores that still use %d the old way is read as %s.",
 			m.number, m.name)
-		a.remedy = fmt.Sprintf("Give %s number %d, which has never been used.", m.name, l.takeFreeNumber())
+		a.remedy = l.offerNumberTo(m)
 	case claimant == nil:
 		a.effect = fmt.Sprintf("Number %d was reserved, and old data under it is now read as %s.", m.number, m.name)
 	default:
@@ -38,9 +38,9 @@ func (l *ledger) numberReuse(m, former *member) aspect {
 
 func (l *ledger) nameReuse(m, former *member) aspect {
 	for _, spelling := range m.spellings {
-		claimant := l.spellings[spelling]
-		takesReserved := claimant == nil && l.was.HasName(spelling) && !l.comesBack(m)
-		if !takesReserved && !isAnotherMember(claimant, m, former) {
+		claimant := anotherMember(l.spellings[spelling], m, former)
+		takesReserved := l.spellings[spelling] == nil && l.was.HasName(spelling) && !l.comesBack(m)
+		if !takesReserved && claimant == nil {
 			continue
 		}
 		if former != nil && slices.Contains(former.spellings, spelling) {
@@ -57,12 +57,15 @@ func (l *ledger) nameReuse(m, former *member) aspect {
 	return aspect{}
 }
 
-// isAnotherMember reports whether a claimant is neither m as it was retired, nor its former self.
-func isAnotherMember(claimant, m, former *member) bool {
-	if claimant == nil || isRetiredTwin(claimant, m) {
-		return false
+// anotherMember returns a claimant that is neither m as it was retired, nor its former self.
+func anotherMember(claimants []*member, m, former *member) *member {
+	for _, claimant := range claimants {
+		isFormerSelf := former != nil && !claimant.retired && claimant.name == former.name
+		if !isFormerSelf && !m.isTwinOf(claimant) {
+			return claimant
+		}
 	}
-	return former == nil || claimant.retired || claimant.name != former.name
+	return nil
 }
 
 // history completes a sentence about a number or name. Without a claimant, it was reserved.
@@ -70,6 +73,8 @@ func history(claimant *member) string {
 	switch {
 	case claimant == nil:
 		return "was reserved"
+	case claimant.stale:
+		return "is retired from `" + claimant.declaration.Shown + "`, whose type has changed since"
 	case claimant.retired:
 		return "is retired from `" + claimant.declaration.Shown + "`"
 	}

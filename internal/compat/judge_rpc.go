@@ -64,12 +64,21 @@ func (j *judge) addedRPC(is *shape.RPC) aspect {
 	sameMessages := j.currentName(was.Request.Message) == is.Request.Message &&
 		j.currentName(was.Response.Message) == is.Response.Message
 	verdict := max(breakingIf(!sameStreaming(was, is)), RiskyIf(!sameMessages))
+	retired := "takes the path of the retired `" + was.String() + "`"
+	if was.Stale {
+		verdict = Breaking
+		retired += ", whose messages have changed since"
+	}
+	if sameMessages {
+		j.recallType(is.Request.Message, false)
+		j.recallType(is.Response.Message, false)
+	}
 	if verdict == Safe {
 		return aspect{rule: RPCAdded, title: "is back unchanged"}
 	}
 	return aspect{
 		rule: RPCPathReused, impact: Hurts(Latent, verdict, verdict),
-		title:  "takes the path of the retired `" + was.String() + "`",
+		title:  retired,
 		effect: "A client that still calls the retired rpc reaches this one, with the wrong messages.",
 		remedy: "Choose a method name that was never used.",
 	}
@@ -139,7 +148,7 @@ func (j *judge) payload(f Finding, kind PayloadKind, was, is shape.Payload) (Fin
 	var t tally
 	link := j.compareElements(&t, element{Type: old}, element{Type: current}, true)
 	return f, aspect{
-		rule: RPCTypeChanged, impact: t.impact, effect: t.effect(), link: link,
+		rule: RPCTypeChanged, impact: t.impact, details: t.advice, link: link,
 		title:  fmt.Sprintf("changed its %s from %s to %s", kind, was.Message, is.Message),
 		remedy: fmt.Sprintf("Keep %s as the %s, and add an rpc for the new message.", was.Message, kind),
 	}

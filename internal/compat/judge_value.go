@@ -61,8 +61,7 @@ func (e *enumJudge) addedValue(f *Finding, v *shape.Value) []aspect {
 
 // removedValue also sets f.After, to what the source now reserves of the value.
 func (e *enumJudge) removedValue(f *Finding, v *shape.Value) aspect {
-	numberTaken := e.newEnum.Value(v.Number) != nil
-	removed, after := e.ledger.removal(ValueRemoved, valueMember(v), v.Names(), numberTaken)
+	removed, after := e.ledger.removal(ValueRemoved, valueMember(v), v.Names())
 	f.After = after
 	if unlisted := e.unlisted(f, OldToNew, e.newEnum); unlisted.effect != "" {
 		removed.impact = removed.impact.and(unlisted.impact)
@@ -75,7 +74,7 @@ func (e *enumJudge) removedValue(f *Finding, v *shape.Value) aspect {
 func (e *enumJudge) changedValue(f *Finding, m valueMatch) []aspect {
 	was, is := valueMember(m.old), valueMember(m.new)
 	number, name := e.ledger.reuse(is, was)
-	aspects := []aspect{e.renumbering(f, m), e.naming(m), number, name}
+	aspects := []aspect{e.renumbering(f, m), e.naming(m), e.renamedValue(f, m), number, name}
 	return e.unrelated.renameAsReuse(aspects, e.newName, was, is, e.ledger)
 }
 
@@ -88,10 +87,14 @@ func (e *enumJudge) unlisted(f *Finding, d Direction, reader *shape.Enum) aspect
 	}
 	f.Site.Use = e.required
 	field := e.required.NewField.FullName(e.required.NewMessage.Name)
+	return unlistedIn("the required field "+string(field), d, reader)
+}
+
+func unlistedIn(field string, d Direction, reader *shape.Enum) aspect {
 	return aspect{
 		impact: Hurts(d, breakingIf(reader.Closed), Breaking),
 		effect: fmt.Sprintf("A reader that does not know the value sets it aside, "+
-			"then refuses the message for lack of the required field %s.", field),
+			"then refuses the message for lack of %s.", field),
 		remedy: fmt.Sprintf("Make sure that no writer puts this value in %s while any reader lacks it.", field),
 	}
 }
@@ -103,9 +106,12 @@ func (e *enumJudge) renumbering(f *Finding, m valueMatch) aspect {
 	a := aspect{
 		rule: ValueRenumbered, impact: hurtsBothWays(Breaking, Safe),
 		title:  fmt.Sprintf("was renumbered from %d to %d", m.old.Number, m.new.Number),
-		effect: "Binary carries the number, so each side reads the other's as another value or as unknown.",
-		remedy: fmt.Sprintf("Give %s number %d again.", m.new.Name, m.old.Number),
+		remedy: e.ledger.restoreNumber(m.new.Name, m.old.Number),
 	}
+	a.details = []Advice{{
+		Harm:   a.impact,
+		Effect: "Binary carries the number, so each side reads the other's as another value or as unknown.",
+	}}
 	for d, number := range []int32{OldToNew: m.old.Number, NewToOld: m.new.Number} {
 		if use, ok := e.byDefault[number]; ok && !e.values.same(number, number) {
 			f.Site.Use = use
@@ -113,7 +119,8 @@ func (e *enumJudge) renumbering(f *Finding, m valueMatch) aspect {
 		}
 	}
 	if a.impact.On(JSON) == Breaking {
-		a.effect += " JSON leaves out a default value, and the two sides no longer agree on which that is."
+		const effect = "JSON leaves out a default value, and the two sides no longer agree on which that is."
+		a.details = append(a.details, Advice{Harm: a.impact.inJSON(), Effect: effect})
 	}
 	return a
 }

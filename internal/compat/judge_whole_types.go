@@ -1,8 +1,6 @@
 package compat
 
 import (
-	"fmt"
-
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
@@ -32,12 +30,12 @@ func typeFinding(c *shape.Contract, name shape.Name) *Finding {
 }
 
 func (j *judge) renaming(p *pair) []*Finding {
-	a := j.renameAspect(p)
+	a, doubt := j.renameAspect(p), p.doubtfulRename()
 	// A nested type that kept its short name is covered by the finding about its
 	// parent, unless its own verdict is worse.
 	parent := j.byName[namePair{p.oldName.Parent(), p.newName.Parent()}]
 	if parent != nil && parent.relation == renamed && p.oldName.Short() == p.newName.Short() &&
-		a.impact.usual() <= j.renameAspect(parent).impact.usual() {
+		doubt.rule == "" && a.impact.usual() <= j.renameAspect(parent).impact.usual() {
 		return nil
 	}
 	f := typeFinding(j.new, p.newName)
@@ -47,7 +45,8 @@ func (j *judge) renaming(p *pair) []*Finding {
 	f.oldPackage, _, _ = describeType(j.old, p.oldName)
 	f.Site = Site{OldEnum: p.oldEnum, NewEnum: p.newEnum}
 	f.Site.Use = Use{OldMessage: p.oldMessage, NewMessage: p.newMessage}
-	f.describe(a)
+	f.Site.AreDisjoint = doubt.impact.On(Binary) == Breaking
+	f.describe(a, doubt)
 	return []*Finding{f}
 }
 
@@ -127,7 +126,6 @@ func (j *judge) addedTypes() []*Finding {
 	var findings []*Finding
 	reportedCycles := map[int]bool{}
 	for _, name := range j.added {
-		findings = append(findings, j.revived(name)...)
 		f := typeFinding(j.new, name)
 		f.After = spellType(j.new, name)
 		f.Site.NewMessage = j.new.Message(name)
@@ -148,40 +146,6 @@ func (j *judge) addedTypes() []*Finding {
 			f.describe(aspect{rule: TypeAdded, title: "was added"})
 		}
 		findings = append(findings, f)
-	}
-	return findings
-}
-
-// revived checks the members of an added type against the memory of a deleted one that had its name.
-func (j *judge) revived(name shape.Name) []*Finding {
-	if j.old.Retired[name] == nil {
-		return nil
-	}
-	var findings []*Finding
-	add := func(f *Finding, ledger *ledger, m *member) {
-		f.After = m.declaration
-		if f.describe(ledger.reuse(m, nil)) {
-			f.Effect = joinSentences(fmt.Sprintf("An earlier %s was deleted.", name), f.Effect)
-			findings = append(findings, f)
-		}
-	}
-	if is := j.new.Message(name); is != nil {
-		ledger := j.fieldLedger(&shape.Message{Name: name}, is)
-		for i := range is.Fields {
-			field := &is.Fields[i]
-			f := &Finding{Subject: field.FullName(name), Package: field.Home(is.Package), Pos: field.Pos}
-			f.Site.Use = Use{NewMessage: is, NewField: field}
-			add(f, ledger, fieldMember(field))
-		}
-	} else {
-		is := j.new.Enum(name)
-		ledger := j.valueLedger(&shape.Enum{Name: name}, is)
-		for i := range is.Values {
-			value := &is.Values[i]
-			f := &Finding{Subject: name.Append(value.Name), Package: is.Package, Pos: value.Pos}
-			f.Site = Site{NewEnum: is, NewValue: value}
-			add(f, ledger, valueMember(value))
-		}
 	}
 	return findings
 }

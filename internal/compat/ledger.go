@@ -1,8 +1,9 @@
 package compat
 
 import (
-	"math"
+	"maps"
 	"slices"
+	"sync"
 
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
@@ -14,116 +15,158 @@ type member struct {
 	spellings []string
 	// declaration has every fact, so two members with equal ones are the same member unchanged.
 	declaration Spelling
-	retired     bool
+	// field is nil for an enum value.
+	field *shape.Field
+	// retired and stale are as in shape.Memory.
+	retired, stale bool
 }
 
 func fieldMember(f *shape.Field) *member {
-	return &member{name: f.Name, number: f.Number, spellings: f.Spellings(), declaration: SpellField(f)}
+	return &member{name: f.Name, number: f.Number, spellings: f.Spellings(), declaration: SpellField(f), field: f}
 }
 
 func valueMember(v *shape.Value) *member {
 	return &member{name: v.Name, number: v.Number, spellings: v.Spellings(), declaration: SpellValue(v)}
 }
 
+func (m *member) isExtension() bool { return m.field != nil && m.field.IsExtension() }
+
 // ledger knows what each number and name of one type has meant so far.
 type ledger struct {
-	numbers   map[int32]*member
-	spellings map[string]*member
+	// numbers and spellings have one live claimant, or a retired one from each memory.
+	numbers   map[int32][]*member
+	spellings map[string][]*member
 	// was and is are the two sides' reservations.
 	was, is  shape.Reserved
 	editions bool
-
-	// unavailable are the numbers that takeFreeNumber must pass over.
-	unavailable shape.Ranges
-	// highest is the highest number in use outside those.
-	highest int32
+	// occupant returns the name of the new side's member with a number, or "".
+	occupant func(number int32) string
+	free     func() *freeNumbers
 }
 
-func newLedger(was, is shape.Reserved, editions bool) *ledger {
-	return &ledger{
-		numbers:     map[int32]*member{},
-		spellings:   map[string]*member{},
-		was:         was,
-		is:          is,
-		editions:    editions,
-		unavailable: shape.NewRanges(slices.Concat(was.Numbers, is.Numbers)...),
+// memoriesOf returns the names of the memories that a pair's members must respect: that
+// of the old type and, if the type stays where it is, those of the places that hold it.
+func (j *judge) memoriesOf(p *pair) []shape.Name {
+	if p.relation == retargeted {
+		return []shape.Name{p.oldName}
 	}
+	return append([]shape.Name{p.oldName}, j.placesHolding()[p.oldName]...)
 }
 
-func (j *judge) fieldLedger(was, is *shape.Message) *ledger {
-	ledger := newLedger(was.Reserved, is.Reserved, is.Editions)
-	notForFields := slices.Concat(was.ExtensionRanges, is.ExtensionRanges, shape.Ranges{shape.RuntimeNumbers})
-	ledger.unavailable = shape.NewRanges(append(notForFields, ledger.unavailable...)...)
-	if memory := j.old.Retired[was.Name]; memory != nil {
-		for _, r := range memory.Fields {
+// ledgerOf enters the named memories of the old side, and then the pair's old members.
+func (j *judge) ledgerOf(p *pair, memories []shape.Name) *ledger {
+	l := &ledger{numbers: map[int32][]*member{}, spellings: map[string][]*member{}}
+	allNames := append([]shape.Name{p.oldName, p.newName}, memories...)
+	if p.oldMessage != nil {
+		j.enterFields(l, p, memories)
+		l.free = sync.OnceValue(func() *freeNumbers { return j.numberingOf(allNames).freeForFields(p.newMessage) })
+	} else {
+		j.enterValues(l, p, memories)
+		l.free = sync.OnceValue(func() *freeNumbers { return j.numberingOf(allNames).freeForValues() })
+	}
+	return l
+}
+
+func (j *judge) enterFields(l *ledger, p *pair, memories []shape.Name) {
+	was, is := p.oldMessage, p.newMessage
+	l.was = was.Reserved
+	l.is = is.Reserved
+	l.editions = is.Editions
+	l.occupant = func(number int32) string {
+		if f := is.Field(number); f != nil {
+			return f.Name
+		}
+		return ""
+	}
+	for _, name := range memories {
+		for _, r := range j.old.MemoryOf(name).Fields {
 			r.Type.Name = j.currentName(r.Type.Name)
-			ledger.enterRetired(fieldMember(&r.Field), r.Except)
+			m := fieldMember(&r.Field)
+			m.stale = r.Stale
+			l.enterRetired(m, r.Except)
 		}
 	}
 	for i := range was.Fields {
-		ledger.enter(fieldMember(&was.Fields[i]), shape.Except{})
+		l.enterLive(fieldMember(&was.Fields[i]))
 	}
-	for i := range is.Fields {
-		ledger.raiseHighest(is.Fields[i].Number)
-	}
-	return ledger
 }
 
-func (j *judge) valueLedger(was, is *shape.Enum) *ledger {
-	ledger := newLedger(was.Reserved, is.Reserved, is.Editions)
-	if memory := j.old.Retired[was.Name]; memory != nil {
-		for _, r := range memory.Values {
-			ledger.enterRetired(valueMember(&r.Value), r.Except)
+func (j *judge) enterValues(l *ledger, p *pair, memories []shape.Name) {
+	was, is := p.oldEnum, p.newEnum
+	l.was = was.Reserved
+	l.is = is.Reserved
+	l.editions = is.Editions
+	l.occupant = func(number int32) string {
+		if v := is.Value(number); v != nil {
+			return v.Name
+		}
+		return ""
+	}
+	for _, name := range memories {
+		for _, r := range j.old.MemoryOf(name).Values {
+			l.enterRetired(valueMember(&r.Value), r.Except)
 		}
 	}
 	for i := range was.Values {
-		ledger.enter(valueMember(&was.Values[i]), shape.Except{})
+		l.enterLive(valueMember(&was.Values[i]))
 	}
-	for i := range is.Values {
-		ledger.raiseHighest(is.Values[i].Number)
-	}
-	return ledger
 }
 
 func (l *ledger) enterRetired(m *member, except shape.Except) {
 	m.retired = true
-	l.enter(m, except)
-}
-
-func (l *ledger) enter(m *member, except shape.Except) {
-	l.raiseHighest(m.number)
 	if !except.Number {
-		l.numbers[m.number] = m
+		l.numbers[m.number] = append(l.numbers[m.number], m)
 	}
 	for _, spelling := range m.spellings {
 		if !slices.Contains(except.Spellings, spelling) {
-			l.spellings[spelling] = m
+			l.spellings[spelling] = append(l.spellings[spelling], m)
 		}
 	}
 }
 
-func (l *ledger) raiseHighest(number int32) {
-	if !l.unavailable.Contains(number) {
-		l.highest = max(l.highest, number)
+func (l *ledger) enterLive(m *member) {
+	alone := []*member{m}
+	l.numbers[m.number] = alone
+	for _, spelling := range m.spellings {
+		l.spellings[spelling] = alone
 	}
-}
-
-// takeFreeNumber returns a number above all in use that was never used, reserved or
-// kept for extensions, and that it has not returned before.
-func (l *ledger) takeFreeNumber() int64 {
-	next := int64(l.highest) + 1
-	if r, ok := l.unavailable.Find(int32(next)); ok {
-		next = int64(r.High) + 1
-	}
-	l.highest = int32(min(next, math.MaxInt32-1))
-	return next
 }
 
 // comesBack reports whether m is a retired element, unchanged.
 func (l *ledger) comesBack(m *member) bool {
-	return isRetiredTwin(l.numbers[m.number], m) || isRetiredTwin(l.spellings[m.name], m)
+	return slices.ContainsFunc(l.numbers[m.number], m.isTwinOf) || slices.ContainsFunc(l.spellings[m.name], m.isTwinOf)
 }
 
-func isRetiredTwin(claimant, m *member) bool {
-	return claimant != nil && claimant.retired && claimant.declaration.Stable == m.declaration.Stable
+// retiredTwinOf returns the retired field that an added one brings back, or nil.
+func (l *ledger) retiredTwinOf(match fieldMatch) *shape.Field {
+	if match.old != nil {
+		return nil
+	}
+	claimants := l.numbers[match.new.Number]
+	if len(claimants) > 0 && fieldMember(match.new).isTwinOf(claimants[0]) {
+		return claimants[0].field
+	}
+	return nil
+}
+
+// isTwinOf reports whether m is a retired claimant, unchanged.
+func (m *member) isTwinOf(claimant *member) bool {
+	if !claimant.retired || claimant.stale || claimant.declaration.Stable != m.declaration.Stable {
+		return false
+	}
+	if m.field == nil {
+		return true
+	}
+	// A declaration does not show whether a name is that of a message or an enum.
+	was, is := claimant.field.Type.Kind, m.field.Type.Kind
+	return was == is || was == shape.ExternalKind || is == shape.ExternalKind
+}
+
+// keepOnlyRetired forgets the old side's live members and reservations, for a type that
+// has been compared with those already.
+func (l *ledger) keepOnlyRetired() {
+	isLive := func(claimants []*member) bool { return !claimants[0].retired }
+	maps.DeleteFunc(l.numbers, func(_ int32, claimants []*member) bool { return isLive(claimants) })
+	maps.DeleteFunc(l.spellings, func(_ string, claimants []*member) bool { return isLive(claimants) })
+	l.was = shape.Reserved{}
 }

@@ -63,13 +63,10 @@ func (p *pair) absorb(f *Finding) (rose bool) {
 
 // follow raises the finding's verdicts to those of a linked pair, and reports whether any rose.
 func (f *Finding) follow(l link) (rose bool) {
-	for e := range l.pair.impact {
-		for d, verdict := range l.pair.impact[e] {
-			applies := l.json
-			if Encoding(e) == Binary {
-				applies = l.binary
-			}
-			if applies && verdict > f.Impact[e][d] {
+	harm := l.harm()
+	for e := range harm {
+		for d, verdict := range harm[e] {
+			if verdict > f.Impact[e][d] {
 				f.Impact[e][d] = verdict
 				f.Causes[e][d] = l.pair.causes[e][d]
 				rose = true
@@ -97,35 +94,28 @@ func deepestCause(key causeKey, known map[causeKey]*Finding) *Finding {
 	return known[key]
 }
 
-// explainCauses adds to the effect the difference behind each encoding's verdict.
+// explainCauses adds to the advice the difference behind each encoding's verdict.
 func (f *Finding) explainCauses(deepestCauses map[causeKey]*Finding) {
-	if len(f.links) == 0 {
-		return
-	}
-	var told []*Finding
-	for _, e := range AllEncodings() {
-		if e == StrictJSON && f.Impact.On(e) == f.Impact.On(JSON) {
-			continue // What was said of JSON covers it.
-		}
-		for d, cause := range f.Causes[e] {
-			if cause == nil || f.Impact[e][d] < f.Impact.On(e) {
-				continue
-			}
-			deepest := deepestCause(causeKey{cause, e, Direction(d)}, deepestCauses)
-			if !slices.Contains(told, deepest) {
-				told = append(told, deepest)
-				seen := fmt.Sprintf("Seen from a peer, %s %s.", deepest.Subject, deepest.Title)
-				f.Effect = joinSentences(f.Effect, seen, deepest.Effect)
-			}
-			break
-		}
-	}
 	for _, l := range f.links {
-		if l.pair.impact.Worst(AllEncodings()) != Safe {
-			f.Remedy = joinSentences(l.remedy, f.Remedy)
+		if l.harm() != (Impact{}) {
+			f.Advice = append(f.Advice, Advice{Harm: l.harm(), Remedy: l.remedy})
 		}
 	}
-	if f.Impact.Worst(AllEncodings()) == Safe {
-		f.Remedy = ""
+	for _, e := range AllEncodings() {
+		// Of the directions with the worst verdict, the first is the one to explain.
+		d := slices.Index(f.Impact[e][:], f.Impact.On(e))
+		cause := f.Causes[e][d]
+		if cause == nil {
+			continue
+		}
+		deepest := deepestCause(causeKey{cause, e, Direction(d)}, deepestCauses)
+		harm := f.Impact.only(e)
+		seen := fmt.Sprintf("Seen from a peer, %s %s.", deepest.Subject, deepest.Title)
+		f.Advice = append(f.Advice, Advice{Harm: harm, Effect: seen})
+		for _, a := range deepest.Advice {
+			if a.concerns(Encodings{e}) {
+				f.Advice = append(f.Advice, Advice{Harm: harm, Effect: a.Effect, NoWitness: a.NoWitness})
+			}
+		}
 	}
 }

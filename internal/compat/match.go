@@ -2,6 +2,8 @@ package compat
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
@@ -24,12 +26,15 @@ type matching struct {
 	rpcNames []shape.Name
 	// renamedTo and renamedFrom hold the first rename of each type.
 	renamedTo, renamedFrom map[shape.Name]*pair
-	// heirs has each type that takes the place of one which the old side only remembers.
-	// A narrowed freeze can delete a type before its users are frozen.
-	heirs []namePair
+	// takenOver has the names that stand for one type on the old side, and for
+	// another on the new.
+	takenOver map[shape.Name]bool
+	// recalled has the deleted types that come back to a place where they travelled.
+	// The judge fills it in.
+	recalled map[shape.Name]*recall
 	// The graphs are nil unless a type is gone or added.
 	oldGraph, newGraph *graph
-	// spent and allowance limit the pairs of different types. See charge.
+	// spent and allowance limit the work. See afford.
 	spent, allowance int
 	// explored counts the pairs whose members have been matched.
 	explored int
@@ -38,7 +43,25 @@ type matching struct {
 }
 
 func match(ctx context.Context, before, after *shape.Contract, scope shape.Scope) (*matching, error) {
+	m := matchWith(ctx, before, after, scope, nil)
+	// Only a matching can show that a name was taken over, and that changes the matching.
+	if ctx.Err() == nil {
+		if takenOver := m.findTakenOver(); len(takenOver) > 0 {
+			m = matchWith(ctx, before, after, scope, takenOver)
+		}
+	}
+	if ctx.Err() == nil {
+		m.matchMoves()
+	}
+	return m, ctx.Err()
+}
+
+func matchWith(
+	ctx context.Context, before, after *shape.Contract, scope shape.Scope, takenOver map[shape.Name]bool,
+) *matching {
 	m := &matching{
+		takenOver:   takenOver,
+		recalled:    map[shape.Name]*recall{},
 		old:         before,
 		new:         after,
 		scope:       scope,
@@ -58,12 +81,13 @@ func match(ctx context.Context, before, after *shape.Contract, scope shape.Scope
 	}
 	m.explore(ctx)
 	if len(m.gone)+len(m.added) > 0 && ctx.Err() == nil {
-		m.usesAny = len(m.gone) > 0 && (declaresAny(before) || declaresAny(after))
-		m.oldGraph = newGraph(before, m.gone, m.added, scope)
+		renamable := slices.Concat(m.gone, slices.Sorted(maps.Keys(takenOver)))
+		m.usesAny = len(renamable) > 0 && (declaresAny(before) || declaresAny(after))
+		m.oldGraph = newGraph(before, renamable, m.added, scope)
 		m.newGraph = newGraph(after, m.added, m.gone, scope)
 		m.matchUnreferenced(ctx)
 	}
-	return m, ctx.Err()
+	return m
 }
 
 func messageType(p shape.Payload) shape.Type {

@@ -55,7 +55,7 @@ func (m *matching) matchEnumsByName() {
 	for _, name := range differing(m.old.Enums, m.new.Enums, same) {
 		was, is := m.old.Enums[name], m.new.Enums[name]
 		m.noteGoneOrAdded(name, was != nil, is != nil)
-		if was != nil && is != nil {
+		if was != nil && is != nil && !m.takenOver[name] {
 			m.add(&pair{oldName: name, newName: name, oldEnum: was, newEnum: is})
 		}
 	}
@@ -77,7 +77,9 @@ func (m *matching) matchMessagesByName() {
 	}
 	for _, name := range differing(m.old.Messages, m.new.Messages, same) {
 		m.noteGoneOrAdded(name, m.old.Message(name) != nil, m.new.Message(name) != nil)
-		m.matchMessage(name)
+		if !m.takenOver[name] {
+			m.matchMessage(name)
+		}
 	}
 	slices.SortStableFunc(carriers, func(a, b Use) int { return cmp.Compare(a.OldMessage.Name, b.OldMessage.Name) })
 	for _, use := range carriers {

@@ -49,13 +49,9 @@ func (m *matching) pairTypes(was, is shape.Type) *pair {
 	}
 	bothDefined := p.oldMessage != nil && p.newMessage != nil || p.oldEnum != nil && p.newEnum != nil
 	if !bothDefined {
-		if !defines(m.old, was.Name) && defines(m.new, is.Name) && m.old.Retired[was.Name] != nil {
-			m.heirs = append(m.heirs, namePair{was.Name, is.Name})
-		}
 		return nil
 	}
-	m.charge(p)
-	if m.exhausted() {
+	if !m.afford(p.size()) {
 		return nil
 	}
 	if !m.oldTypeRemains(p) && !m.newTypeExisted(p) {
@@ -80,9 +76,13 @@ func (m *matching) pairFieldTypes(use Use) {
 	}
 }
 
-func (m *matching) oldTypeRemains(p *pair) bool { return defines(m.new, p.oldName) || p.swapsImports() }
+func (m *matching) oldTypeRemains(p *pair) bool {
+	return defines(m.new, p.oldName) && !m.takenOver[p.oldName] || p.swapsImports()
+}
 
-func (m *matching) newTypeExisted(p *pair) bool { return defines(m.old, p.newName) || p.swapsImports() }
+func (m *matching) newTypeExisted(p *pair) bool {
+	return defines(m.old, p.newName) && !m.takenOver[p.newName] || p.swapsImports()
+}
 
 // pairEntry pairs a map's entry with the message that stands in its place.
 func (m *matching) pairEntry(was, is *shape.Field) {
@@ -95,8 +95,7 @@ func (m *matching) pairEntry(was, is *shape.Field) {
 	if p.oldMessage == nil || p.newMessage == nil || m.entries[key] != nil {
 		return
 	}
-	m.charge(p)
-	if !m.exhausted() {
+	if m.afford(p.size()) {
 		m.entries[key] = p
 		m.pairs = append(m.pairs, p)
 	}

@@ -10,73 +10,147 @@ import (
 )
 
 // matchUnreferenced finds the renames that no field or rpc leads to: of root
-// messages, and of types nested in a renamed message. It pairs only where the
-// evidence fits one old and one new type, strongest evidence first.
+// messages, of enums that nothing refers to, and of types nested in a renamed
+// message. It pairs only where the evidence fits one old and one new type,
+// strongest evidence first.
 func (m *matching) matchUnreferenced(ctx context.Context) {
 	m.matchNested(ctx)
-	for _, evidence := range []func(*shape.Message) string{nameAndLayout, layout, fieldNames, nameAndFirstField} {
+	for _, evidence := range []func(outline) string{nameAndLayout, layout, memberNames, nameAndFirstMember} {
 		m.matchRoots(ctx, evidence)
 		m.matchNested(ctx)
 	}
+	m.matchOverlappingEnums(ctx)
 }
 
-func nameAndLayout(m *shape.Message) string { return m.Name.Short() + " " + layout(m) }
+// outline is what a message or an enum can be recognized by under another name.
+type outline struct {
+	shape.Type
+	members []outlinedMember
+}
 
-func nameAndFirstField(m *shape.Message) string {
-	if len(m.Fields) == 0 {
+type outlinedMember struct {
+	number int32
+	// name is folded. That of a value lacks the words of its enum, which a rename changes.
+	name string
+	kind shape.Kind
+}
+
+// outlineOf leaves out the placeholder of an enum, which nearly every enum has.
+func outlineOf(c *shape.Contract, name shape.Name) outline {
+	if message := c.Message(name); message != nil {
+		o := outline{Type: shape.Type{Kind: shape.MessageKind, Name: name}}
+		for _, f := range message.Fields {
+			o.members = append(o.members, outlinedMember{f.Number, foldName(f.Name), f.Type.Kind})
+		}
+		return o
+	}
+	o := outline{Type: shape.Type{Kind: shape.EnumKind, Name: name}}
+	enum := c.Enum(name)
+	context := enumWords(enum)
+	for _, v := range enum.Values {
+		if !isPlaceholder(v.Name) {
+			o.members = append(o.members, outlinedMember{number: v.Number, name: coreOf(v.Name, context)})
+		}
+	}
+	return o
+}
+
+func nameAndLayout(o outline) string { return o.Name.Short() + " " + layout(o) }
+
+func nameAndFirstMember(o outline) string {
+	if len(o.members) == 0 {
 		return ""
 	}
-	return m.Name.Short() + " " + m.Fields[0].Name
+	return o.Name.Short() + " " + o.members[0].name
 }
 
-func layout(m *shape.Message) string {
+func layout(o outline) string {
 	var b strings.Builder
-	for _, f := range m.Fields {
-		fmt.Fprintln(&b, f.Number, f.Name, f.Type.Kind)
+	for _, member := range o.members {
+		fmt.Fprintln(&b, member.number, member.name, member.kind)
 	}
 	return b.String()
 }
 
-// fieldNames is no evidence with one field: too many messages are just an id.
-func fieldNames(m *shape.Message) string {
-	if len(m.Fields) < 2 {
+// memberNames is no evidence with one member: too many messages are just an id.
+func memberNames(o outline) string {
+	if len(o.members) < 2 {
 		return ""
 	}
-	names := make([]string, len(m.Fields))
-	for i, f := range m.Fields {
-		names[i] = f.Name
+	names := make([]string, len(o.members))
+	for i, member := range o.members {
+		names[i] = member.name
 	}
 	slices.Sort(names)
 	return strings.Join(names, " ")
 }
 
-// matchRoots pairs a gone root and an added message if they alone have the same
-// evidence. Empty evidence pairs nothing.
-func (m *matching) matchRoots(ctx context.Context, evidence func(*shape.Message) string) {
-	olds, news := map[string][]shape.Name{}, map[string][]shape.Name{}
-	var keys []string
+// unmatchedOutlines returns the own types that may yet be a rename: the gone ones
+// that nothing referred to, and the added ones.
+func (m *matching) unmatchedOutlines() (olds, news []outline) {
 	for _, name := range m.gone {
-		was := m.old.Message(name)
-		if was == nil || was.Origin != shape.Own || m.renamedTo[name] != nil || !m.oldGraph.isRoot(name) {
-			continue
-		}
-		if key := evidence(was); key != "" {
-			olds[key] = append(olds[key], name)
-			keys = append(keys, key)
+		if isOwn(m.old, name) && m.renamedTo[name] == nil && m.oldGraph.isRoot(name) {
+			olds = append(olds, outlineOf(m.old, name))
 		}
 	}
-	if len(keys) == 0 {
-		return
+	if len(olds) == 0 {
+		return nil, nil
 	}
 	for _, name := range m.added {
-		if is := m.new.Message(name); is != nil && is.Origin == shape.Own && m.renamedFrom[name] == nil {
-			key := evidence(is)
-			news[key] = append(news[key], name)
+		if isOwn(m.new, name) && m.renamedFrom[name] == nil {
+			news = append(news, outlineOf(m.new, name))
 		}
 	}
-	for _, key := range keys {
-		if len(olds[key]) == 1 && len(news[key]) == 1 {
-			m.pairAsRename(ctx, shape.MessageKind, olds[key][0], news[key][0])
+	return olds, news
+}
+
+// matchRoots pairs a gone type and an added one if they alone have the same
+// evidence. Empty evidence pairs nothing.
+func (m *matching) matchRoots(ctx context.Context, evidence func(outline) string) {
+	type key struct {
+		kind     shape.Kind
+		evidence string
+	}
+	group := func(outlines []outline) map[key][]outline {
+		groups := map[key][]outline{}
+		for _, o := range outlines {
+			k := key{o.Kind, evidence(o)}
+			groups[k] = append(groups[k], o)
+		}
+		return groups
+	}
+	olds, news := m.unmatchedOutlines()
+	oldGroups, newGroups := group(olds), group(news)
+	for _, was := range olds {
+		k := key{was.Kind, evidence(was)}
+		if k.evidence != "" && len(oldGroups[k]) == 1 && len(newGroups[k]) == 1 {
+			m.pairAsRename(ctx, was.Kind, was.Name, newGroups[k][0].Name)
+		}
+	}
+}
+
+// matchOverlappingEnums pairs enums that have most of their values in common. A root
+// message needs no such guess, because its removal fails a check anyway.
+func (m *matching) matchOverlappingEnums(ctx context.Context) {
+	isMessage := func(o outline) bool { return o.Kind == shape.MessageKind }
+	olds, news := m.unmatchedOutlines()
+	news = slices.DeleteFunc(news, isMessage)
+	holders := map[string][]*outline{}
+	for i := range news {
+		for _, member := range news[i].members {
+			holders[member.name] = append(holders[member.name], &news[i])
+		}
+	}
+	for _, was := range slices.DeleteFunc(olds, isMessage) {
+		shared := map[*outline]int{}
+		for _, member := range was.members {
+			if only := holders[member.name]; len(only) == 1 {
+				is := only[0]
+				shared[is]++
+				if shared[is] > 1 && 2*shared[is] > max(len(was.members), len(is.members)) {
+					m.pairAsRename(ctx, shape.EnumKind, was.Name, is.Name)
+				}
+			}
 		}
 	}
 }

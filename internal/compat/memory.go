@@ -1,6 +1,7 @@
 package compat
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -14,105 +15,144 @@ func (r *Result) Next(accepted []shape.Acceptance) *shape.Contract {
 	next := *r.New
 	next.Accepted = slices.Concat(r.Old.Accepted, accepted)
 	next.Families = nextFamilies(r.Old, r.New)
+	next.RetiredRPCs = m.retiredRPCs()
 
-	next.RetiredRPCs = map[shape.Name]*shape.RPC{}
-	for _, rpcs := range []map[shape.Name]*shape.RPC{r.Old.RetiredRPCs, r.Old.RPCs} {
-		for name, was := range rpcs {
-			if r.New.RPCs[name] == nil {
-				retired := *was
-				retired.Request.Message = m.currentName(was.Request.Message)
-				retired.Response.Message = m.currentName(was.Response.Message)
-				next.RetiredRPCs[name] = &retired
-			}
-		}
-	}
-
-	next.Retired = m.candidates()
+	c := candidates{m, map[shape.Name]*shape.Memory{}}
+	c.addTypes()
+	c.addPlaces()
+	next.Retired = c.memories
 	maps.DeleteFunc(next.Retired, func(name shape.Name, memory *shape.Memory) bool {
 		m.settle(name, memory)
-		return len(memory.Fields)+len(memory.Values) == 0
+		return len(memory.Fields)+len(memory.Values) == 0 && memory.Deleted == nil
 	})
+	m.markStale(&next)
 	return &next
 }
 
-// candidates returns, for each type, all that it may have to remember. Where
-// two members had one number, the one listed first keeps it.
-func (m *matching) candidates() map[shape.Name]*shape.Memory {
-	memories := map[shape.Name]*shape.Memory{}
-	remember := func(name, pkg shape.Name, message *shape.Message, enum *shape.Enum, earlier *shape.Memory) {
-		if memories[name] == nil {
-			memories[name] = &shape.Memory{}
-		}
-		memory := memories[name]
-		if memory.Package == "" {
-			memory.Package = pkg
-		}
-		if message != nil {
-			for _, f := range message.Fields {
-				memory.Fields = append(memory.Fields, shape.RetiredField{Field: f})
-			}
-		}
-		if enum != nil {
-			for _, v := range enum.Values {
-				memory.Values = append(memory.Values, shape.RetiredValue{Value: v})
-			}
-		}
-		if earlier != nil {
-			memory.Fields = append(memory.Fields, earlier.Fields...)
-			memory.Values = append(memory.Values, earlier.Values...)
-		}
-	}
-	inherit := func(wanted relation) {
-		for _, p := range m.pairs {
-			_, origin := p.origins()
-			isOwnType := origin == shape.Own && p.newName != "" // A map's entry has no name.
-			if p.relation != wanted || wanted == retargeted && !isOwnType {
+func (m *matching) retiredRPCs() map[shape.Name]*shape.RPC {
+	retiredRPCs := map[shape.Name]*shape.RPC{}
+	for _, rpcs := range []map[shape.Name]*shape.RPC{m.old.RetiredRPCs, m.old.RPCs} {
+		for name, was := range rpcs {
+			if m.new.RPCs[name] != nil {
 				continue
 			}
-			if p.oldMessage != nil {
-				remember(p.newName, p.newMessage.Package, p.oldMessage, nil, m.old.Retired[p.oldName])
-			} else {
-				remember(p.newName, p.newEnum.Package, nil, p.oldEnum, m.old.Retired[p.oldName])
+			retired := *was
+			retired.Request.Message = m.currentName(was.Request.Message)
+			retired.Response.Message = m.currentName(was.Response.Message)
+			retired.Stale = was.Stale || m.losesMemoryWith(was.RequestPlace()) || m.losesMemoryWith(was.ResponsePlace()) ||
+				m.isDisowned(was.Request.Message) || m.isDisowned(was.Response.Message)
+			retiredRPCs[name] = &retired
+		}
+	}
+	return retiredRPCs
+}
+
+// candidates has, for each type and place, all that it may have to remember. Where
+// two members had one number, the one listed first keeps it.
+type candidates struct {
+	*matching
+	memories map[shape.Name]*shape.Memory
+}
+
+func (c candidates) memory(name, pkg shape.Name) *shape.Memory {
+	if c.memories[name] == nil {
+		c.memories[name] = &shape.Memory{}
+	}
+	memory := c.memories[name]
+	memory.Package = cmp.Or(memory.Package, pkg)
+	return memory
+}
+
+// addLive adds the members of an old type, which may be nil or undefined.
+func (c candidates) addLive(to *shape.Memory, message *shape.Message, enum *shape.Enum) {
+	if message != nil {
+		for _, f := range message.Fields {
+			isStale := c.losesMemoryWith(shape.FieldPlace(message.Name, f.Number))
+			to.Fields = append(to.Fields, shape.RetiredField{Field: f, Stale: isStale})
+		}
+	}
+	if enum != nil {
+		for _, v := range enum.Values {
+			to.Values = append(to.Values, shape.RetiredValue{Value: v})
+		}
+	}
+}
+
+// addRetired adds an old memory. live is the message beside which it was kept, if
+// that has changed, and else nil.
+func (c candidates) addRetired(to *shape.Memory, from shape.Name, live *shape.Message) {
+	earlier := c.old.MemoryOf(from)
+	for _, f := range earlier.Fields {
+		if live != nil {
+			f.Oneof = oneofAmong(live, &f.Field)
+		}
+		f.Stale = f.Stale || c.isDisowned(f.Type.Name)
+		to.Fields = append(to.Fields, f)
+	}
+	to.Values = append(to.Values, earlier.Values...)
+}
+
+func (c candidates) addTypes() {
+	for _, wanted := range []relation{sameName, renamed} {
+		for _, p := range c.pairs {
+			if p.relation == wanted {
+				memory := c.memory(p.newName, p.newPackage())
+				c.addLive(memory, p.oldMessage, p.oldEnum)
+				c.addRetired(memory, p.oldName, p.oldMessage)
 			}
 		}
 	}
-
-	inherit(sameName)
-	inherit(renamed)
-	for _, name := range m.gone {
+	for _, name := range c.gone {
 		// An import that is no longer reached has not been deleted.
-		_, stillNamed := m.newGraph.byNameAlone[name]
-		if pkg, origin, _ := describeType(m.old, name); origin == shape.Own && m.renamedTo[name] == nil && !stillNamed {
-			remember(name, pkg, m.old.Message(name), m.old.Enum(name), nil)
+		_, stillNamed := c.newGraph.byNameAlone[name]
+		if isOwn(c.old, name) && c.renamedTo[name] == nil && !stillNamed {
+			c.addDeleted(name)
 		}
 	}
-	for name, memory := range m.old.Retired {
-		if m.renamedTo[name] == nil {
-			remember(name, memory.Package, nil, nil, memory)
+	for name, earlier := range c.old.Retired {
+		if !name.IsPlace() && c.renamedTo[name] == nil && !c.isDisowned(name) {
+			memory := c.memory(name, earlier.Package)
+			memory.Deleted = cmp.Or(memory.Deleted, earlier.Deleted)
+			c.addRetired(memory, name, nil)
 		}
 	}
-	// A type that takes another's place on the wire may be given that one's old data.
-	inherit(retargeted)
-	for _, heir := range m.heirs {
-		if pkg, origin, _ := describeType(m.new, heir.new); origin == shape.Own {
-			remember(heir.new, pkg, nil, nil, m.old.Retired[heir.old])
-		}
+}
+
+func (c candidates) addDeleted(name shape.Name) {
+	pkg, _, _ := describeType(c.old, name)
+	message, enum := c.old.Message(name), c.old.Enum(name)
+	memory := c.memory(name, pkg)
+	memory.Deleted = &shape.DeletedType{
+		IsEnum:  enum != nil,
+		Closed:  enum != nil && enum.Closed,
+		WasRoot: c.oldGraph.isRoot(name),
 	}
-	return memories
+	c.addLive(memory, message, enum)
+	c.addRetired(memory, name, message)
 }
 
 // settle keeps each candidate for as much of its number and names as no live
 // member, and no candidate before it, has claimed.
 func (m *matching) settle(name shape.Name, memory *shape.Memory) {
+	if defines(m.new, name) {
+		memory.Deleted = nil
+	}
 	byFields, byValues := m.new.LiveClaims(name)
+	mates := liveMates(memory.Fields, byFields)
 	var fields []shape.RetiredField
 	for _, f := range memory.Fields {
-		f.Oneof = 0
-		f.Type.Name = m.currentName(f.Type.Name)
-		if left, tookAny := byFields.Take(f.Number, f.Spellings(), f.Except); tookAny {
-			f.Except = left
-			fields = append(fields, f)
+		left, tookAny := byFields.Take(f.Number, f.Spellings(), f.Except)
+		if !tookAny {
+			continue
 		}
+		f.Type.Name = m.currentName(f.Type.Name)
+		f.Oneof = cmp.Or(mates[groupOf(&f.Field)], f.Oneof)
+		f.Except = left
+		if left.Number { // Without its number it cannot come back.
+			f.Oneof = 0
+			f.Stale = false
+		}
+		fields = append(fields, f)
 	}
 	var values []shape.RetiredValue
 	for _, v := range memory.Values {
@@ -124,4 +164,17 @@ func (m *matching) settle(name shape.Name, memory *shape.Memory) {
 	memory.Fields = fields
 	memory.Values = values
 	memory.Sort()
+}
+
+// liveMates returns, for each old oneof, the number of a member that is live. The
+// retired members name the oneof by it.
+func liveMates(fields []shape.RetiredField, live shape.Claims) map[int32]int32 {
+	mates := map[int32]int32{}
+	for i := range fields {
+		f := &fields[i]
+		if oneof := groupOf(&f.Field); live.Numbers[f.Number] && !f.Except.Number && mates[oneof] == 0 {
+			mates[oneof] = f.Number
+		}
+	}
+	return mates
 }

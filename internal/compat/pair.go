@@ -33,11 +33,18 @@ type pair struct {
 	oldEnum, newEnum       *shape.Enum
 
 	fields []fieldMatch
+	// onlyOn has, for each side, those of the fields that the other side lacks.
+	onlyOn [2][]*fieldMatch
 	values *valueMatching
 	// uses are the fields that carry a pair of enums.
 	uses []Use
 	// moves caches defaultMoves.
 	moves map[numberPair][]Use
+
+	// alike, oneofWords and enumWords cache what the rules on meaning work out.
+	alike      likeness
+	oneofWords map[int32]oneofWords
+	enumWords  []string
 
 	findings []*Finding
 	// impact and causes sum up the findings of a retargeted pair.
@@ -45,9 +52,10 @@ type pair struct {
 	causes [encodingCount][directionCount]*Finding
 	// summary caches fingerprint.
 	summary []byte
-	// node is set only for a pair with a map's entry, which traffic cannot look up by name.
-	node *node
 }
+
+// isNamed reports whether neither of the two is a map's entry.
+func (p *pair) isNamed() bool { return p.oldName != "" && p.newName != "" }
 
 // swapsImports reports whether the pair trades one imported type for another. A
 // contract has an import only while it is reached, so trading Date for TimeOfDay
@@ -63,4 +71,11 @@ func (p *pair) origins() (was, is shape.Origin) {
 		return p.oldMessage.Origin, p.newMessage.Origin
 	}
 	return p.oldEnum.Origin, p.newEnum.Origin
+}
+
+func (p *pair) newPackage() shape.Name {
+	if p.newMessage != nil {
+		return p.newMessage.Package
+	}
+	return p.newEnum.Package
 }

@@ -71,30 +71,16 @@ func (f *Finding) enclosingType() (name shape.Name, isOld bool) {
 // around returns the part of one side that contains the findings' types. A few
 // changes to a large contract then cost one pass over it.
 func around(c *shape.Contract, findings []*Finding, isOld bool) *shape.Contract {
-	holders := make(map[shape.Name][]*shape.Message, len(c.Messages))
-	for _, m := range c.Messages {
-		for i := range m.Fields {
-			if name := m.Fields[i].Type.Name; name != "" {
-				holders[name] = append(holders[name], m)
-			}
-		}
-	}
-	part, within := shape.NewContract(), map[shape.Name]bool{}
-	var pending []shape.Name
+	var types []shape.Name
 	for _, f := range findings {
-		if name, side := f.enclosingType(); side == isOld {
-			pending = append(pending, name)
+		if name, isOnOldSide := f.enclosingType(); isOnOldSide == isOld {
+			types = append(types, name)
 		}
 	}
-	for ; len(pending) > 0; pending = pending[1:] {
-		if name := pending[0]; !within[name] {
-			within[name] = true
-			if c.Messages[name] != nil {
-				part.Messages[name] = c.Messages[name]
-			}
-			for _, m := range holders[name] {
-				pending = append(pending, m.Name)
-			}
+	part, within := shape.NewContract(), containing(c, types)
+	for name := range within {
+		if m := c.Messages[name]; m != nil {
+			part.Messages[name] = m
 		}
 	}
 	for name, r := range c.RPCs {

@@ -35,10 +35,10 @@ func (f *Finding) Rollout(reach Reach, encodings Encodings) Rollout {
 	switch {
 	case f.Impact.Worst(encodings) == Safe:
 		return Rollout{}
-	case forward == Safe && backward == Safe && f.Rule == FieldRemoved:
+	case forward == Safe && backward == Safe && f.losesField(encodings):
 		return Rollout{AnyOrder, "New readers skip it and old readers find it unset, " +
 			"so no peer may still depend on it."}
-	case f.Rule == TypeRenamed:
+	case f.Rule == TypeRenamed && f.rename.doubtfulRename().rule == "":
 		return Rollout{NoSafeOrder, "Old and new peers agree only where nothing looks it up by name."}
 	case forward == Safe && backward == Safe:
 		return Rollout{AnyOrder, "These two versions understand each other; " +
@@ -49,6 +49,16 @@ func (f *Finding) Rollout(reach Reach, encodings Encodings) Rollout {
 		return Rollout{NoSafeOrder, "Old and new peers disagree whichever goes first."}
 	}
 	return oneWayRollout(f.Rule, reach, backward != Safe)
+}
+
+// losesField reports whether the subject is a removed field, or now has a type that lacks one.
+func (f *Finding) losesField(encodings Encodings) bool {
+	for _, e := range encodings {
+		if deepestCause(causeKey{f, e, Latent}, map[causeKey]*Finding{}).Rule == FieldRemoved {
+			return true
+		}
+	}
+	return false
 }
 
 // oneWayRollout is for a change that hurts in one direction only. readersFirst

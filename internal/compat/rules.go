@@ -18,6 +18,8 @@ const (
 	FieldRenumbered         Rule = "field-renumbered"
 	FieldRenamed            Rule = "field-renamed"
 	FieldReplaced           Rule = "field-replaced"
+	FieldSuperseded         Rule = "field-superseded"
+	FieldMoved              Rule = "field-moved"
 	FieldJSONNameChanged    Rule = "field-json-name-changed"
 	FieldTypeChanged        Rule = "field-type-changed"
 	FieldCardinalityChanged Rule = "field-cardinality-changed"

@@ -19,6 +19,17 @@ func spellPayload(kind PayloadKind, p shape.Payload) Spelling {
 	return Verbatim("response " + string(p.Message))
 }
 
+// spellWithSuccessor spells the new field of a match, and then any that takes over its name.
+func spellWithSuccessor(m fieldMatch) Spelling {
+	spelling := SpellField(m.new)
+	if m.successor != nil {
+		successor := SpellField(m.successor)
+		spelling.Stable += "; " + successor.Stable
+		spelling.Shown += "; " + successor.Shown
+	}
+	return spelling
+}
+
 func spellExternal(name shape.Name) Spelling { return Verbatim("external " + string(name)) }
 
 func spellOrigin(origin shape.Origin) Spelling {

@@ -23,13 +23,12 @@ func (u Unrelated) renameAsReuse(aspects []aspect, owner shape.Name, was, is *me
 	if isAlias || !u(owner, is.number, was.name, is.name) {
 		return aspects
 	}
-	free := ledger.takeFreeNumber()
 	aspects[i] = aspect{
 		rule:   NumberReused,
 		impact: hurtsBothWays(Breaking, Safe),
 		title:  fmt.Sprintf("has number %d, which to the other side is %s", is.number, was.name),
 		effect: fmt.Sprintf("In binary, %s is read as %s, and %[2]s as %[1]s.", was.name, is.name),
-		remedy: fmt.Sprintf("Give %s a number that neither side has used, such as %d.", is.name, free),
+		remedy: ledger.offerNumberTo(is),
 	}
 	return aspects
 }

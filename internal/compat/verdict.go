@@ -97,6 +97,15 @@ func (i Impact) and(other Impact) Impact {
 	return i
 }
 
+// only returns the part of the impact that lies in one encoding.
+func (i Impact) only(e Encoding) (part Impact) {
+	part[e] = i[e]
+	return part
+}
+
+// inJSON returns the impact without its binary part.
+func (i Impact) inJSON() Impact { return i.only(JSON).and(i.only(StrictJSON)) }
+
 // RiskyIf turns a condition into a verdict.
 func RiskyIf(condition bool) Verdict {
 	if condition {

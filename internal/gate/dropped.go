@@ -28,8 +28,13 @@ func droppedMemory(ctx context.Context, base, frozen *shape.Contract, selected s
 			findings = append(findings, f)
 		}
 	}
+	expected := comparison.Next(nil)
 	for owner, memory := range base.Retired {
-		fieldClaims, valueClaims := allClaims(frozen, comparison.NewName(owner))
+		current := comparison.NewName(owner.Holder()) + owner[len(owner.Holder()):]
+		if expected.Retired[current] == nil {
+			continue // The memory has ended with its place, or with its type's name.
+		}
+		fieldClaims, valueClaims := allClaims(frozen, current)
 		for _, field := range memory.Fields {
 			impact := unclaimed(fieldClaims, field.Number, field.Spellings(), field.Except)
 			f := droppedFinding(field.FullName(owner), compat.SpellField(&field.Field), impact)
@@ -60,9 +65,11 @@ func droppedFinding(subject shape.Name, retired compat.Spelling, impact compat.I
 		Before:  compat.Spelling{Stable: "retired " + retired.Stable, Shown: "retired " + retired.Shown},
 		Impact:  impact,
 		Title:   "is no longer remembered as retired",
-		Effect: "Its number or name could now be given another meaning unnoticed, " +
-			"while old peers and stored data may still use it.",
-		Remedy: fmt.Sprintf("Restore the retired line of %s, as freeze --base does.", subject.Short()),
+		Advice: []compat.Advice{{
+			Effect: "Its number or name could now be given another meaning unnoticed, " +
+				"while old peers and stored data may still use it.",
+			Remedy: fmt.Sprintf("Restore the retired line of %s, as freeze --base does.", subject.Short()),
+		}},
 	}
 }
 

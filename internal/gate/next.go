@@ -40,7 +40,8 @@ func (d *Decision) Covers(pkg, typeName shape.Name) bool {
 // from a service. Of all else, the frozen contract keeps its own memory.
 func keepBroughtMemory(next, input, frozen *shape.Contract) {
 	for name, memory := range input.Retired {
-		if !isType(frozen, name) && next.Retired[name] == nil {
+		holder := name.Holder()
+		if !isType(frozen, holder) && frozen.RPCs[holder] == nil && next.Retired[name] == nil {
 			next.Retired[name] = memory
 		}
 	}

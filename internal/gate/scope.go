@@ -48,7 +48,7 @@ func (s selection) followRenames(comparison *compat.Result) {
 // hasMember reports whether a member of a type is selected. An extension goes with
 // the package that declares it: the inputs need not hold those of other packages.
 func (s selection) hasMember(pkg, owner shape.Name, isExtension bool) bool {
-	return s.named.Has(pkg) || !isExtension && s.reached[owner]
+	return s.named.Has(pkg) || !isExtension && s.reached[owner.Holder()]
 }
 
 // compare returns the comparison of the named packages, and the findings in all

@@ -153,6 +153,7 @@ func (s spliceSource) addMemory(to *shape.Contract) {
 		}
 		if s.gives(memory.Package, name, false) {
 			kept.Package = cmp.Or(kept.Package, memory.Package)
+			kept.Deleted = cmp.Or(kept.Deleted, memory.Deleted)
 			kept.Values = append(kept.Values, memory.Values...)
 		}
 		kept.Sort()

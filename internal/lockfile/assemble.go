@@ -118,6 +118,11 @@ func (s *section) addMemoryTo(c *shape.Contract) {
 			memory.Package = s.pkg
 		}
 	}
+	for _, r := range s.deletedTypes {
+		memory := memoryOf(r.owner)
+		memory.Deleted = &r.fact
+		memory.Package = s.pkg
+	}
 	for _, r := range s.retiredValues {
 		memory := memoryOf(r.owner)
 		memory.Values = append(memory.Values, r.fact)

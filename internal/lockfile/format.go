@@ -12,8 +12,9 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
-// Version is the format that Format writes, and the newest that Parse reads.
-const Version = 1
+// Version is the newest format that Parse reads. Format gives each text the lowest
+// version that has all its facts, so that a freeze rewrites no file without need.
+const Version = 2
 
 // Texts holds the frozen text of each package.
 type Texts map[shape.Name]string
@@ -53,7 +54,7 @@ func (f *formatter) texts() Texts {
 
 	texts := make(Texts, len(f.writers))
 	for pkg, w := range f.writers {
-		texts[pkg] = w.String()
+		texts[pkg] = "wirefreeze " + strconv.Itoa(w.version) + "\n" + w.String()
 	}
 	return texts
 }
@@ -64,9 +65,8 @@ func (f *formatter) texts() Texts {
 func (f *formatter) writerFor(pkg, block shape.Name) *writer {
 	w := f.writers[pkg]
 	if w == nil {
-		w = &writer{pkg: pkg, located: f.located}
+		w = &writer{pkg: pkg, version: 1, located: f.located}
 		f.writers[pkg] = w
-		w.line("wirefreeze", strconv.Itoa(Version))
 		w.line("package", string(pkg))
 		for _, family := range f.families.recorded[pkg] {
 			w.line("records", string(family))
@@ -101,7 +101,8 @@ func (f *formatter) rpc(keyword string, r *shape.RPC) {
 	f.factsAt(w, r.Name)
 }
 
-// types writes a block for each message and enum, be it live or only in memory.
+// types writes a block for each message and enum, be it live or only in memory, and
+// for each place that has a memory.
 func (f *formatter) types() {
 	c := f.contract
 	names := slices.Collect(maps.Keys(c.Messages))
@@ -140,10 +141,15 @@ func (f *formatter) message(m *shape.Message) {
 }
 
 func (f *formatter) memory(owner shape.Name, memory *shape.Memory) {
+	if memory.Deleted != nil {
+		f.writerFor(memory.Package, owner).deletedType(owner, memory.Deleted)
+	}
 	for i := range memory.Fields {
 		field := &memory.Fields[i]
 		w := f.writerFor(field.Home(memory.Package), owner)
 		w.field("retired", owner, &field.Field)
+		w.needVersion2If(owner.IsPlace() || field.Oneof != 0 || field.Stale)
+		w.words(when(field.Oneof != 0, "oneof="+strconv.Itoa(int(field.Oneof))), when(field.Stale, "stale"))
 		w.except(field.Number, field.Except)
 		w.end()
 	}
@@ -151,6 +157,7 @@ func (f *formatter) memory(owner shape.Name, memory *shape.Memory) {
 		value := &memory.Values[i]
 		w := f.writerFor(memory.Package, owner)
 		w.value("retired-value", owner, &value.Value)
+		w.needVersion2If(owner.IsPlace())
 		w.except(value.Number, value.Except)
 		w.end()
 	}

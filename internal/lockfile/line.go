@@ -136,8 +136,9 @@ func (l *line) identifier() string {
 }
 
 // ref reads a name that is relative to the package unless it starts with a dot.
-func (l *line) ref() shape.Name {
-	word := l.word()
+func (l *line) ref() shape.Name { return l.resolve(l.word()) }
+
+func (l *line) resolve(word string) shape.Name {
 	name, absolute := strings.CutPrefix(word, ".")
 	if !isDottedName(name) {
 		l.expected("a name", word)

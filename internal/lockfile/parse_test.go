@@ -16,7 +16,7 @@ func TestDamageIsRefusedByLine(t *testing.T) {
 		"":                                   "f:1: the frozen file is empty",
 		"wirefreeze 1\n":                     "f:1: the frozen file is empty or cut short",
 		"syntax = \"proto3\";":               "f:1: not a frozen file",
-		"wirefreeze 2\npackage shop\n":       "f:1: frozen format 2 is newer",
+		"wirefreeze 3\npackage shop\n":       "f:1: frozen format 3 is newer",
 		"wirefreeze 1\nmessage O\n":          `f:2: expected "package"`,
 		head + "<<<<<<< HEAD\n":              "f:4: unresolved merge conflict",
 		head + "=======\n":                   "f:4: unresolved merge conflict",

@@ -17,6 +17,7 @@ type section struct {
 	extensions    []member[shape.Field]
 	retiredFields []member[shape.RetiredField]
 	retiredValues []member[shape.RetiredValue]
+	deletedTypes  []member[shape.DeletedType]
 	accepted      []shape.Acceptance
 	services      map[shape.Name]shape.Pos
 	families      shape.Families
@@ -59,7 +60,9 @@ func (s *section) add(keyword string, l *line) {
 	case "rpc":
 		s.rpcs = append(s.rpcs, l.rpc())
 	case "retired-rpc":
-		s.retiredRPCs = append(s.retiredRPCs, l.rpc())
+		s.addRetiredRPC(l)
+	case "retired-message", "retired-enum":
+		s.addDeletedType(l, keyword == "retired-enum")
 	case "message":
 		s.addMessage(l)
 	case "enum":
@@ -197,23 +200,6 @@ func (s *section) addReservation(l *line) {
 	} else {
 		reserved.Numbers = append(reserved.Numbers, l.numberRange())
 	}
-}
-
-func (s *section) addRetiredField(l *line) {
-	owner := l.ref()
-	f := shape.RetiredField{Field: l.field()}
-	if !f.IsExtension() {
-		l.requireInPackage(owner)
-	}
-	f.Except = l.except(f.Number)
-	s.retiredFields = append(s.retiredFields, member[shape.RetiredField]{owner, f})
-}
-
-func (s *section) addRetiredValue(l *line) {
-	owner := l.declared()
-	v := shape.RetiredValue{Value: l.value()}
-	v.Except = l.except(v.Number)
-	s.retiredValues = append(s.retiredValues, member[shape.RetiredValue]{owner, v})
 }
 
 // complete puts the section's facts in canonical form.

@@ -13,6 +13,8 @@ import (
 type writer struct {
 	strings.Builder
 	pkg shape.Name
+	// version is the lowest format that has all the lines so far.
+	version int
 	// block names the service or type that the last line belongs to.
 	block shape.Name
 
@@ -28,7 +30,24 @@ var idempotencyWords = []string{shape.NoSideEffects: "no-side-effects", shape.Id
 func (w *writer) rpc(keyword string, r *shape.RPC) {
 	name, _ := r.Name.Within(w.pkg) // An rpc is always in its own package.
 	w.locate(r.Pos, false)
-	w.line(keyword, name+w.payload(r.Request), "returns", w.payload(r.Response), idempotencyWords[r.Idempotency])
+	w.needVersion2If(r.Stale)
+	signature := name + w.payload(r.Request) + " returns " + w.payload(r.Response)
+	w.line(keyword, signature, idempotencyWords[r.Idempotency], when(r.Stale, "stale"))
+}
+
+func (w *writer) deletedType(name shape.Name, deleted *shape.DeletedType) {
+	w.needVersion2If(true)
+	keyword := "retired-message"
+	if deleted.IsEnum {
+		keyword = "retired-enum"
+	}
+	w.line(keyword, w.ref(name), when(deleted.WasRoot, "root"), when(deleted.Closed, "closed"))
+}
+
+func (w *writer) needVersion2If(condition bool) {
+	if condition {
+		w.version = 2
+	}
 }
 
 func (w *writer) acceptance(a shape.Acceptance) {

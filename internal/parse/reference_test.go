@@ -18,6 +18,7 @@ func TestShapeEqualsTheFullCompilersOnCases(t *testing.T) {
 	testkit.EachCase(t, func(t *testing.T, c testkit.Case) {
 		for _, side := range []string{"old", "new"} {
 			dir := filepath.Join(c.Dir, side)
+			testkit.AddCommonTypes(t, dir)
 			isVendored := func(file string) bool { return strings.HasPrefix(file, "vendor/") }
 			files := slices.DeleteFunc(testkit.ProtoFiles(t, dir), isVendored)
 			text, err := os.ReadFile(filepath.Join(dir, files[0]))

@@ -108,8 +108,8 @@ func buildFinding(r gate.Ruling) *api.Finding {
 	}
 	if r.Harmful() {
 		rollout := r.Rollout(reach, r.Terms.Encodings)
-		f.Effect = r.Effect
-		f.Remedy = r.Remedy
+		f.Effect = r.Effect(r.Terms.Encodings)
+		f.Remedy = r.Remedy(r.Terms.Encodings)
 		f.Rollout = &api.Rollout{Order: convert.Order(rollout.Order), Condition: rollout.Condition}
 	}
 	return f

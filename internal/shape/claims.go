@@ -1,6 +1,9 @@
 package shape
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Claims is the numbers and JSON spellings that the members of one type have
 // taken.
@@ -11,16 +14,20 @@ type Claims struct {
 
 func newClaims() Claims { return Claims{map[int32]bool{}, map[string]bool{}} }
 
-// LiveClaims returns what a type's fields claim, and what its values claim.
+// LiveClaims returns what a type's fields claim, and what its values claim. For a
+// place, it is those of the type in it.
 func (c *Contract) LiveClaims(name Name) (fields, values Claims) {
+	if t, isPlace := c.TypeAt(name); isPlace {
+		name = t.Name
+	}
 	fields = newClaims()
 	values = newClaims()
-	if m := c.Messages[name]; m != nil {
+	if m := cmp.Or(c.Messages[name], c.Message(name)); m != nil {
 		for i := range m.Fields {
 			fields.Take(m.Fields[i].Number, m.Fields[i].Spellings(), Except{})
 		}
 	}
-	if e := c.Enums[name]; e != nil {
+	if e := c.Enum(name); e != nil {
 		for i := range e.Values {
 			values.Take(e.Values[i].Number, e.Values[i].Spellings(), Except{})
 		}

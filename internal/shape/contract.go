@@ -92,7 +92,7 @@ type Contract struct {
 	Enums    map[Name]*Enum
 	Families Families
 
-	// Retired is keyed by the name of a message or enum, which may be gone.
+	// Retired is keyed by the name of a place, or of a message or enum, which may be gone.
 	Retired     map[Name]*Memory
 	RetiredRPCs map[Name]*RPC
 	Accepted    []Acceptance
@@ -168,7 +168,7 @@ func (c *Contract) Packages() map[Name]bool {
 		for i := range memory.Fields {
 			set[memory.Fields[i].Home(memory.Package)] = true
 		}
-		if len(memory.Values) > 0 {
+		if len(memory.Values) > 0 || memory.Deleted != nil {
 			set[memory.Package] = true
 		}
 	}

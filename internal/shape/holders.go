@@ -36,3 +36,27 @@ func withNumber[T any](list []T, number int32, numberOf func(T) int32) []T {
 	}
 	return list[start:end]
 }
+
+// NumbersUsed returns each number that a live or retired member of a type has, with repeats.
+func (c *Contract) NumbersUsed(owner Name) []int32 {
+	var numbers []int32
+	if m := c.Messages[owner]; m != nil {
+		for i := range m.Fields {
+			numbers = append(numbers, m.Fields[i].Number)
+		}
+	}
+	if e := c.Enums[owner]; e != nil {
+		for i := range e.Values {
+			numbers = append(numbers, e.Values[i].Number)
+		}
+	}
+	if memory := c.Retired[owner]; memory != nil {
+		for i := range memory.Fields {
+			numbers = append(numbers, memory.Fields[i].Number)
+		}
+		for i := range memory.Values {
+			numbers = append(numbers, memory.Values[i].Number)
+		}
+	}
+	return numbers
+}

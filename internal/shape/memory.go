@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// Memory is what one message or enum once had and has no longer.
+// Memory is what one message or enum once had and has no longer. That of a place is
+// what the types that it once held had, and the type that it holds now has not.
 //
 // At most one member claims a number or a spelling: a live one, or else the
 // retired one that had it last.
@@ -13,12 +14,29 @@ type Memory struct {
 	Package Name
 	Fields  []RetiredField
 	Values  []RetiredValue
+	// Deleted is set for a type that is gone, unless frozen format 1 recorded that.
+	Deleted *DeletedType
 }
 
-// RetiredField is a field as it last was.
+// DeletedType is what is remembered of a type besides its members.
+type DeletedType struct {
+	IsEnum, Closed bool
+	// WasRoot is set if nothing referred to it.
+	WasRoot bool
+}
+
+// MemoryOf returns the memory of a type or a place, which is empty if it has none.
+func (c *Contract) MemoryOf(name Name) *Memory { return cmp.Or(c.Retired[name], noMemory) }
+
+var noMemory = &Memory{}
+
+// RetiredField is a field as it last was. Its Oneof is the number of a live field that
+// shared it, if there is one.
 type RetiredField struct {
 	Field
 	Except Except
+	// Stale is set once the name of its type no longer tells what travelled in it.
+	Stale bool
 }
 
 // RetiredValue is an enum value as it last was.
@@ -85,6 +103,7 @@ func (c *Contract) WithMemoryOf(other *Contract) *Contract {
 				both.Retired[name] = &Memory{Package: memory.Package}
 			}
 			into := both.Retired[name]
+			into.Deleted = cmp.Or(into.Deleted, memory.Deleted)
 			into.Fields = append(into.Fields, memory.Fields...)
 			into.Values = append(into.Values, memory.Values...)
 		}

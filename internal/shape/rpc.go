@@ -22,6 +22,8 @@ type RPC struct {
 	Name              Name
 	Request, Response Payload
 	Idempotency       Idempotency
+	// Stale is only for a retired rpc, and is as for a RetiredField.
+	Stale bool
 
 	Pos Pos
 }

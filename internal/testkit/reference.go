@@ -4,6 +4,8 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/bufbuild/protocompile/experimental/fdp"
@@ -12,7 +14,10 @@ import (
 	"github.com/bufbuild/protocompile/experimental/ir"
 	"github.com/bufbuild/protocompile/experimental/report"
 	"github.com/bufbuild/protocompile/experimental/source"
+	"github.com/jhump/protoreflect/v2/protoprint"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/descriptorpb"
 )
 
@@ -64,4 +69,28 @@ func Reference(t testing.TB, dir string, files []string) (*descriptorpb.FileDesc
 		t.Fatal(err)
 	}
 	return set, objections
+}
+
+var importOfCommonType = regexp.MustCompile(`import "(google/type/[a-z_]+\.proto)"`)
+
+// AddCommonTypes writes into dir the files of google.type that its sources import.
+// wirefreeze has those built in, and other compilers do not.
+func AddCommonTypes(t testing.TB, dir string) {
+	t.Helper()
+	for _, name := range ProtoFiles(t, dir) {
+		text, err := os.ReadFile(filepath.Join(dir, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, match := range importOfCommonType.FindAllSubmatch(text, -1) {
+			file, err := protoregistry.GlobalFiles.FindFileByPath(string(match[1]))
+			if err != nil {
+				t.Fatal(err)
+			}
+			files := []protoreflect.FileDescriptor{file}
+			if err := new(protoprint.Printer).PrintProtosToFileSystem(files, dir); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
 }

@@ -47,6 +47,8 @@ func hasProperProof(f *api.Finding) bool {
 func eachWitness(t *testing.T, c testkit.Case, check func(w *api.Witness, writerDir, readerDir string)) {
 	t.Helper()
 	before, after := testkit.Load(t, c.Dir, "old"), testkit.Load(t, c.Dir, "new")
+	testkit.AddCommonTypes(t, filepath.Join(c.Dir, "old"))
+	testkit.AddCommonTypes(t, filepath.Join(c.Dir, "new"))
 	for _, e := range compat.AllEncodings() {
 		for _, f := range harmful(t, before, after, e) {
 			if !hasProperProof(f) {

@@ -32,6 +32,8 @@ func (x *exchange) fails(g goal) (harmed, refused bool) {
 	from := x.writer.field(sent.Descriptor(), x.writer.subject())
 	to := x.reader.field(received.Descriptor(), x.reader.subject())
 	switch {
+	case g == somethingArrives:
+		return isBlank(received), false
 	case to == nil:
 		return false, false
 	case g == fieldStaysEmpty:
@@ -50,6 +52,13 @@ func (x *exchange) fails(g goal) (harmed, refused bool) {
 		return sentBoth && !receivedBoth, false
 	}
 	return from != nil && !x.sameField(messageField{sent, from}, messageField{received, to}), false
+}
+
+func isBlank(m protoreflect.Message) bool {
+	for range m.Range {
+		return false
+	}
+	return true
 }
 
 func (x *exchange) readsValue(m protoreflect.Message, fd protoreflect.FieldDescriptor) bool {

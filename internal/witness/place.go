@@ -32,6 +32,17 @@ func (p place) down(f *shape.Field) place {
 	return p
 }
 
+// along goes down some fields, and through the entry of each map but the last.
+func (p place) along(path []*shape.Field) place {
+	for i, f := range path {
+		p = p.down(f)
+		if f.Cardinality == shape.Map && i < len(path)-1 {
+			p = p.down(mapValue(f))
+		}
+	}
+	return p
+}
+
 // places is one spot in a message, on the old side and on the new.
 type places struct{ old, new place }
 

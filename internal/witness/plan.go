@@ -30,6 +30,8 @@ const (
 	// The two places hold different things, so nothing should arrive.
 	fieldStaysEmpty
 	enumValueStaysAway
+	// somethingArrives holds if the reader finds any field of the subject's message set.
+	somethingArrives
 )
 
 func (g goal) isAboutEnumValue() bool { return g == enumValueSurvives || g == enumValueStaysAway }
@@ -102,8 +104,14 @@ func (p *planner) addCauses(f *compat.Finding, at places) {
 			p.addEnum(site, at)
 			return
 		}
+		if site.AreDisjoint {
+			p.addDisjoint(site, at)
+		}
 		if site.OldField == nil && site.NewField == nil {
 			return
+		}
+		if site.OldPath != nil {
+			p.add(places{at.old.along(site.OldPath), at.new.along(site.NewPath)}, fieldSurvives)
 		}
 		if site.OldField == nil {
 			if claimant := fieldClaimant(site.OldMessage, site.NewField, p.encoding); claimant != nil {
@@ -118,6 +126,18 @@ func (p *planner) addCauses(f *compat.Finding, at places) {
 		} else {
 			p.add(at, fieldSurvives)
 		}
+		if site.AreStrangers && p.encoding == compat.Binary {
+			p.add(at, fieldStaysEmpty)
+		}
+	}
+}
+
+// addDisjoint has the writer set its first field.
+func (p *planner) addDisjoint(site compat.Site, at places) {
+	if p.direction == compat.NewToOld {
+		p.add(at.down(nil, &site.NewMessage.Fields[0]), somethingArrives)
+	} else {
+		p.add(at.down(&site.OldMessage.Fields[0], nil), somethingArrives)
 	}
 }
 
@@ -129,6 +149,9 @@ func (p *planner) addEnum(site compat.Site, at places) {
 		return
 	}
 	p.add(at, enumValueSurvives)
+	if site.AreStrangers && p.encoding == compat.Binary {
+		p.add(at, enumValueStaysAway)
+	}
 	if site.OldValue == nil {
 		at.old.value = valueClaimant(site.OldEnum, site.NewValue, p.encoding)
 		if at.old.value != nil {

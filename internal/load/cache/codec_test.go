@@ -102,8 +102,8 @@ extend Order { optional bool gift = 100; }
 }
 
 func TestThePackKeepsEveryFieldOfAFile(t *testing.T) {
-	// Linking sets these, so they are zero in every File.
-	isSet := map[string]bool{"shape.Message.Origin": true, "shape.Enum.Origin": true}
+	// Linking and freezing set these, so they are zero in every File.
+	isSet := map[string]bool{"shape.Message.Origin": true, "shape.Enum.Origin": true, "shape.RPC.Stale": true}
 	for _, file := range throughAPack(t, everyField) {
 		noteFields(reflect.ValueOf(file), isSet)
 	}

@@ -36,14 +36,14 @@ func (j *Judge) unserved(rpc *shape.RPC, kind gap, candidate App) *compat.Findin
 // unservedFinding points into the candidate, which is the new side.
 func unservedFinding(rpc *shape.RPC, kind gap, candidate *shape.Contract) *compat.Finding {
 	f := &compat.Finding{Rule: compat.RPCUnserved, Subject: rpc.Name, Package: rpc.Package()}
-	f.Effect = "Calls to it fail."
+	advise := func(remedy string) { f.Advice = []compat.Advice{{Effect: "Calls to it fail.", Remedy: remedy}} }
 	if kind == candidateLacksIt {
 		f.Before = compat.SpellRPC(rpc)
 		f.Pos = candidate.Services[rpc.Service()]
 		f.Site.OldRPC = rpc
 		f.Impact = compat.Hurts(compat.OldToNew, compat.Breaking, compat.Breaking)
 		f.Title = "is still called, and this server does not serve it"
-		f.Remedy = "Keep serving it until no live client calls it."
+		advise("Keep serving it until no live client calls it.")
 		return f
 	}
 	f.After = compat.SpellRPC(rpc)
@@ -54,6 +54,6 @@ func unservedFinding(rpc *shape.RPC, kind gap, candidate *shape.Contract) *compa
 	if kind == nobodyServesIt {
 		f.Title = "is served by nobody"
 	}
-	f.Remedy = "Deploy servers that have it first. If this client does not call it, say what it calls with --uses."
+	advise("Deploy servers that have it first. If this client does not call it, say what it calls with --uses.")
 	return f
 }

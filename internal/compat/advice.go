@@ -1,0 +1,62 @@
+package compat
+
+import (
+	"slices"
+	"strings"
+)
+
+// Advice is what to tell a reader about one kind of harm. Any text may be empty.
+type Advice struct {
+	// Harm is what the advice is about. A reader who checks none of the encodings
+	// that it hurts is not told. Advice without it goes with any harm.
+	Harm Impact
+	// Effect says what a peer will see, and on what condition. Remedy says what to do.
+	Effect, Remedy string
+	// NoWitness says why no exchange between the two sides can show the harm.
+	NoWitness string
+}
+
+// Effect says what a peer that uses the encodings will see. It is empty for a safe change.
+func (f *Finding) Effect(encodings Encodings) string {
+	return strings.Join(f.told(encodings, func(a Advice) string { return a.Effect }), " ")
+}
+
+// Remedy says what to do for the sake of the encodings. It is empty for a safe change.
+func (f *Finding) Remedy(encodings Encodings) string {
+	return strings.Join(f.told(encodings, func(a Advice) string { return a.Remedy }), " ")
+}
+
+// NoWitness returns the reason, if the rule gives one, why no bytes can show the harm.
+func (f *Finding) NoWitness(encodings Encodings) string {
+	return strings.Join(f.told(encodings, func(a Advice) string { return a.NoWitness }), " ")
+}
+
+// told returns one part of all the advice that concerns the encodings, without repeats.
+func (f *Finding) told(encodings Encodings, part func(Advice) string) []string {
+	if f.Impact.Worst(encodings) == Safe {
+		return nil
+	}
+	var texts []string
+	for _, a := range f.Advice {
+		if a.concerns(encodings) {
+			texts = appendNew(texts, part(a))
+		}
+	}
+	return texts
+}
+
+func (a Advice) concerns(encodings Encodings) bool {
+	return a.Harm == Impact{} || a.Harm.Worst(encodings) != Safe
+}
+
+func appendNew(list []string, text string) []string {
+	if text == "" || slices.Contains(list, text) {
+		return list
+	}
+	return append(list, text)
+}
+
+// joinSentences puts a space between those that are not empty.
+func joinSentences(sentences ...string) string {
+	return strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
+}

@@ -1,0 +1,76 @@
+package compat
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+// findTakenOver returns the names that a new type has taken over: the old type
+// lives on under a new name, and no place on the wire has the name on both sides.
+func (m *matching) findTakenOver() map[shape.Name]bool {
+	heirs := m.heirs()
+	hasChanged := func(name shape.Name) bool { return m.byName[namePair{name, name}] != nil }
+	names := slices.Sorted(maps.Keys(heirs))
+	if !slices.ContainsFunc(names, hasChanged) {
+		return nil
+	}
+	// A root is found by its name, so for it the name is the place.
+	for _, root := range slices.Concat(rootsAmong(m.old, slices.Clone(names)), rootsAmong(m.new, names)) {
+		delete(heirs, root)
+	}
+	t := newTraffic(m)
+	t.visit(t.entrances(heirs), func(*pair) {})
+
+	takenOver := map[shape.Name]bool{}
+	for name, candidates := range heirs {
+		tookItsPlace := func(heir shape.Name) bool { return t.wasVisited(name, heir) }
+		if hasChanged(name) && !t.wasVisited(name, name) && slices.ContainsFunc(candidates, tookItsPlace) {
+			takenOver[name] = true
+		}
+	}
+	return takenOver
+}
+
+// heirs returns the new types that stand somewhere in the place of each own type
+// whose name is still in use.
+func (m *matching) heirs() map[shape.Name][]shape.Name {
+	heirs := map[shape.Name][]shape.Name{}
+	for _, p := range m.pairs {
+		was, _ := p.origins()
+		if p.relation == retargeted && p.isNamed() && was == shape.Own && !defines(m.old, p.newName) {
+			heirs[p.oldName] = append(heirs[p.oldName], p.newName)
+		}
+	}
+	return heirs
+}
+
+// entrances returns a node for every rpc's payloads, and for every old message that
+// has no heir. Whatever the new side lacks may just be missing from its inputs, so
+// the types that it held are taken to travel as before.
+func (t *traffic) entrances(heirs map[shape.Name][]shape.Name) []*node {
+	var nodes []*node
+	asBefore := func(name shape.Name) { nodes = append(nodes, t.node(name, name)) }
+	for name, rpc := range t.old.RPCs {
+		if t.new.RPCs[name] == nil {
+			asBefore(rpc.Request.Message)
+			asBefore(rpc.Response.Message)
+		} else {
+			payloads := t.payloadsOf(name)
+			nodes = append(nodes, payloads.request, payloads.response)
+		}
+	}
+	for name, message := range t.old.Messages {
+		switch current := t.currentName(name); {
+		case heirs[name] != nil:
+		case t.new.Messages[current] != nil:
+			nodes = append(nodes, t.node(name, current))
+		default:
+			for i := range message.Fields {
+				asBefore(message.Fields[i].Type.Name)
+			}
+		}
+	}
+	return nodes
+}

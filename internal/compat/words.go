@@ -1,0 +1,96 @@
+package compat
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// This file reads names as people do: as words, whatever the style.
+
+// foldName takes out what is only style: case and underscores.
+func foldName(name string) string { return strings.ToUpper(strings.ReplaceAll(name, "_", "")) }
+
+// wordsOf splits a name in any style into words in upper case. Both HTTPMethod and
+// http_method give HTTP and METHOD.
+func wordsOf(name string) []string {
+	var words []string
+	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for _, part := range strings.FieldsFunc(name, isSeparator) {
+		start := 0
+		for i := 1; i < len(part); i++ {
+			if startsWord(part, i) {
+				words = append(words, strings.ToUpper(part[start:i]))
+				start = i
+			}
+		}
+		words = append(words, strings.ToUpper(part[start:]))
+	}
+	return words
+}
+
+// startsWord reports whether a capital follows a small letter, or comes before one.
+func startsWord(name string, i int) bool {
+	isSmall := func(i int) bool { return i < len(name) && unicode.IsLower(rune(name[i])) }
+	return unicode.IsUpper(rune(name[i])) && (isSmall(i-1) || isSmall(i+1))
+}
+
+// fillerWords say what sort of thing a name stands for, and not which.
+var fillerWords = strings.Fields(`
+	AT BY FOR HAS ID IN IS OF ON TO
+	ACTION CMD COMMAND DATA EVENT FIELD INFO KIND MESSAGE MSG OP PARAMS
+	REPLY REQ REQUEST RES RESP RESPONSE TYPE VALUE`)
+
+// placeholderWords all name the value of an enum that stands for no value.
+var placeholderWords = strings.Fields("DEFAULT INVALID NONE UNDEFINED UNKNOWN UNSET UNSPECIFIED")
+
+func isPlaceholder(name string) bool { return sharesWord(wordsOf(name), placeholderWords) }
+
+func sharesWord(a, b []string) bool {
+	return slices.ContainsFunc(a, func(word string) bool { return slices.Contains(b, word) })
+}
+
+func withoutWords(words, unwanted []string) []string {
+	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(unwanted, word) })
+}
+
+// areUnrelated reports whether two names have no word in common, other than fillers
+// and the words of their context. A name that has only such words is taken whole.
+func areUnrelated(a, b string, context []string) bool {
+	if foldName(a) == foldName(b) {
+		return false
+	}
+	ignored := slices.Concat(fillerWords, context)
+	ours, theirs := withoutWords(wordsOf(a), ignored), withoutWords(wordsOf(b), ignored)
+	if len(ours) == 0 || len(theirs) == 0 {
+		ours = wordsOf(a)
+		theirs = wordsOf(b)
+	}
+	for _, word := range ours {
+		if slices.ContainsFunc(theirs, func(other string) bool { return isSameWord(word, other) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// isSameWord also takes a word for its plural or its abbreviation, as ADDR for ADDRESS.
+func isSameWord(a, b string) bool {
+	const shortestAbbreviation = 3
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	return a == b || a+"S" == b || len(a) >= shortestAbbreviation && strings.HasPrefix(b, a)
+}
+
+// commonWords returns the words that every one of two or more names has.
+func commonWords(names []string) []string {
+	if len(names) < 2 {
+		return nil
+	}
+	common := wordsOf(names[0])
+	for _, name := range names[1:] {
+		common = withoutWords(common, withoutWords(common, wordsOf(name)))
+	}
+	return common
+}
