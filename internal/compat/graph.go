@@ -20,7 +20,7 @@ type graph struct {
 func newGraph(c *shape.Contract, askedFor, absent []shape.Name, scope shape.Scope) *graph {
 	isAbsent := make(map[shape.Name]bool, len(absent))
 	for _, name := range absent {
-		isAbsent[name] = true
+		isAbsent[name] = !defines(c, name) // A message and an enum can trade places under one name.
 	}
 	g := &graph{
 		cycle:          findCycles(c, askedFor),
