@@ -222,16 +222,18 @@ var catalogue = []RuleDoc{
 	},
 	{
 		Rule:    TypeRemoved,
-		Summary: "A message or enum that nothing referred to is gone.",
-		Verdicts: "Risky for a message, which is then a root: an event or a stored record. Safe for an enum. " +
-			"A type that goes with its last user is no finding of its own.",
+		Summary: "A message or enum that nothing referred to is gone, or a message that the policy's `any` names.",
+		Verdicts: "Breaking for a message that `any` names, or risky if it is an import that is no longer reached. " +
+			"Risky for any other message, which is then a root: an event or a stored record. Safe for an enum. " +
+			"Any other type that goes with its last user is no finding of its own.",
 	},
 	{
 		Rule:    TypeRenamed,
 		Summary: "A message or enum has a new name or package.",
 		Verdicts: "Safe: type names are on neither wire. " +
-			"Risky for a root message, and for any message where the sources declare an `Any` field, " +
-			"which carries type names.",
+			"Breaking for a message that the policy's `any` names, since an `Any` carries type names. " +
+			"Risky for a root message. While `any` is unset, also risky for every message " +
+			"where the sources declare an `Any` field.",
 	},
 	{
 		Rule:     TypeOriginChanged,

@@ -18,6 +18,8 @@ type Options struct {
 	Scope shape.Scope
 	// Unrelated is nil if the new side descends from the old.
 	Unrelated Unrelated
+	// Any says which messages travel in an Any.
+	Any AnyPayloads
 	// Families are the further families of facts to judge.
 	Families []Family
 	// Related are further versions of the contract. No remedy offers a number that
@@ -42,7 +44,7 @@ type Result struct {
 // Compare judges the changes from one contract to another. The memory of before
 // counts; that of after is ignored. It stops soon after ctx is done.
 func Compare(ctx context.Context, before, after *shape.Contract, options Options) (*Result, error) {
-	m, err := match(ctx, before, after, options.Scope)
+	m, err := match(ctx, before, after, options)
 	if err != nil {
 		return nil, err
 	}
@@ -77,8 +79,11 @@ func NewResult(before, after *shape.Contract, findings ...*Finding) *Result {
 
 func newResult(m *matching, findings []*Finding) *Result {
 	r := &Result{Old: m.old, New: m.new, Findings: identify(findings), matching: m}
-	r.oldReach = sync.OnceValue(func() reachIndex { return newReachIndex(around(r.Old, r.Findings, true)) })
-	r.newReach = sync.OnceValue(func() reachIndex { return newReachIndex(around(r.New, r.Findings, false)) })
+	reachIn := func(c *shape.Contract, isOld bool) func() reachIndex {
+		return sync.OnceValue(func() reachIndex { return newReachIndex(around(c, r.Findings, isOld), m.anyPayloads) })
+	}
+	r.oldReach = reachIn(r.Old, true)
+	r.newReach = reachIn(r.New, false)
 	for _, f := range r.Findings {
 		f.Of = r
 	}

@@ -28,7 +28,7 @@ func (r *Result) Within(flow Flow) []*Finding {
 		r.flows = newFlows(r)
 	}
 	t := r.flows
-	if len(t.ofPair)+len(t.ofRPC) == 0 {
+	if len(t.ofPair)+len(t.ofRPC)+len(t.ofRemoved) == 0 {
 		return nil
 	}
 	var order []*Finding
@@ -75,7 +75,9 @@ type flows struct {
 	// ofPair and ofRPC have the findings that are not safe.
 	ofPair map[*pair][]*Finding
 	ofRPC  map[shape.Name][]*Finding
-	cuts   map[cutKey]*Finding
+	// ofRemoved has those about the removal of a message that travels in an Any.
+	ofRemoved map[shape.Name]*Finding
+	cuts      map[cutKey]*Finding
 }
 
 type cutKey struct {
@@ -86,10 +88,11 @@ type cutKey struct {
 
 func newFlows(r *Result) *flows {
 	t := &flows{
-		traffic: newTraffic(r.matching),
-		ofPair:  map[*pair][]*Finding{},
-		ofRPC:   map[shape.Name][]*Finding{},
-		cuts:    map[cutKey]*Finding{},
+		traffic:   newTraffic(r.matching),
+		ofPair:    map[*pair][]*Finding{},
+		ofRPC:     map[shape.Name][]*Finding{},
+		ofRemoved: map[shape.Name]*Finding{},
+		cuts:      map[cutKey]*Finding{},
 	}
 	harmful := map[string]*Finding{}
 	for _, f := range r.Findings {
@@ -99,6 +102,8 @@ func newFlows(r *Result) *flows {
 			t.ofPair[f.rename] = append(t.ofPair[f.rename], f)
 		case f.Site.OldRPC != nil && f.Site.NewRPC != nil:
 			t.ofRPC[f.Subject] = append(t.ofRPC[f.Subject], f)
+		case f.Rule == TypeRemoved && t.anyPayloads.Named.Match(f.Subject):
+			t.ofRemoved[f.Subject] = f
 		default:
 			harmful[f.Digest] = f
 		}
@@ -116,8 +121,11 @@ func newFlows(r *Result) *flows {
 
 // visitFindings calls found for each finding in some nodes, and in all that they lead to.
 func (t *flows) visitFindings(nodes []*node, found func(*Finding)) {
-	t.visit(nodes, func(p *pair) {
-		for _, f := range t.ofPair[p] {
+	t.visit(nodes, func(n *node) {
+		if removal := t.ofRemoved[n.payload]; removal != nil {
+			found(removal)
+		}
+		for _, f := range t.ofPair[n.pair] {
 			found(f)
 		}
 	})

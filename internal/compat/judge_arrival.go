@@ -77,7 +77,8 @@ func (j *judge) arrivals() []*Finding {
 // If not, and no retired user comes back, it has nothing to do with the deleted one.
 func (j *judge) isFoundByName(name shape.Name) bool {
 	deleted := j.old.Retired[name].Deleted
-	return deleted == nil || deleted.WasRoot || j.newGraph.isRoot(name) || j.heldOutOfScope()[name]
+	travelsByItself := deleted == nil || deleted.WasRoot || j.newGraph.isRoot(name) || j.anyPayloads.Named.Match(name)
+	return travelsByItself || j.heldOutOfScope()[name]
 }
 
 // typesHeldOutOfScope returns the types of the retired fields and rpcs that a narrowed

@@ -34,8 +34,11 @@ func (j *judge) compareElements(t *tally, was, is element, inJSON bool) link {
 	case j.oldTypeRemains(p) && j.newTypeExisted(p):
 		t.raise(hurtsBothWays(Risky, Risky), fmt.Sprintf("%s and %s are two types that exist side by side, "+
 			"so the same data may now mean something else.", was.Name, is.Name))
-	case !j.oldTypeRemains(p) && p.oldMessage != nil && j.usesAny:
-		t.raise(hurtsBothWays(Risky, Risky), anyCarriesNames(was.Name))
+	case !j.oldTypeRemains(p) && p.oldMessage != nil:
+		// A message that surely travels in an Any has a finding of its own.
+		if travel, why := j.travelsInAny(was.Name); travel == possiblyInAny {
+			t.raise(hurtsBothWays(Risky, Risky), why)
+		}
 	}
 	if p.isEmptied() {
 		t.add(emptied(p))
@@ -50,11 +53,6 @@ func (j *judge) failIfExhausted(t *tally, was, is element) {
 		t.raise(hurtsBothWays(Breaking, Breaking),
 			"So many different types now stand in each other's places that these two were not compared.")
 	}
-}
-
-func anyCarriesNames(name shape.Name) string {
-	return fmt.Sprintf("The sources declare an Any, which carries type names: "+
-		"if one ever holds a %s, the other side cannot unpack it.", name)
 }
 
 func isOpaque(c *shape.Contract, t shape.Type) bool { return t.Name != "" && !defines(c, t.Name) }

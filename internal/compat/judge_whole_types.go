@@ -32,10 +32,11 @@ func typeFinding(c *shape.Contract, name shape.Name) *Finding {
 func (j *judge) renaming(p *pair) []*Finding {
 	a, doubt := j.renameAspect(p), p.doubtfulRename()
 	// A nested type that kept its short name is covered by the finding about its
-	// parent, unless its own verdict is worse.
+	// parent, unless its own verdict is worse. One that travels in an Any, which is
+	// breaking, does so without its parent.
 	parent := j.byName[namePair{p.oldName.Parent(), p.newName.Parent()}]
 	if parent != nil && parent.relation == renamed && p.oldName.Short() == p.newName.Short() &&
-		doubt.rule == "" && a.impact.usual() <= j.renameAspect(parent).impact.usual() {
+		doubt.rule == "" && a.impact.usual() <= min(j.renameAspect(parent).impact.usual(), Risky) {
 		return nil
 	}
 	f := typeFinding(j.new, p.newName)
@@ -52,15 +53,17 @@ func (j *judge) renaming(p *pair) []*Finding {
 
 func (j *judge) renameAspect(p *pair) aspect {
 	a := aspect{rule: TypeRenamed, title: "was renamed from " + string(p.oldName)}
-	switch {
-	case p.oldMessage == nil:
+	if p.oldMessage == nil {
 		return a
+	}
+	switch travel, why := j.travelsInAny(p.oldName); {
+	case travel == surelyInAny:
+		return j.renamedInAny(a, p, why)
 	case j.oldGraph.isRoot(p.oldName):
-		a.effect = "No rpc or other message referred to it, so it travels by itself: " +
-			"as an event, as a stored record or in an Any. " +
+		a.effect = "No rpc or other message referred to it, so it travels by itself: " + j.waysOfARoot() + ". " +
 			"Whatever finds it by name, such as a schema registry or a type header, no longer does."
-	case j.usesAny:
-		a.effect = anyCarriesNames(p.oldName)
+	case travel == possiblyInAny:
+		a.effect = why
 	default:
 		return a
 	}
@@ -70,7 +73,8 @@ func (j *judge) renameAspect(p *pair) aspect {
 }
 
 // goneTypes reports the roots that are gone, once for each cycle and with all
-// that is nested in them. Any other type goes with its last user.
+// that is nested in them. Any other type goes with its last user, unless it
+// travels in an Any.
 func (j *judge) goneTypes() []*Finding {
 	var findings []*Finding
 	covered := map[shape.Name]bool{}
@@ -84,6 +88,7 @@ func (j *judge) goneTypes() []*Finding {
 		cycle := j.oldGraph.cycle[name]
 		newParent := j.currentName(name.Parent())
 		mention, byNameAlone := j.newGraph.byNameAlone[name]
+		isPayload := j.isLostPayload(name)
 		switch {
 		case byNameAlone:
 			f.Pos = mention
@@ -94,20 +99,15 @@ func (j *judge) goneTypes() []*Finding {
 				effect: "Changes to it would no longer be checked.",
 				remedy: "Add -I DIR with the folder that holds its file.",
 			})
-		case j.renamedTo[name] != nil || !j.oldGraph.isRoot(name):
+		case !isPayload && (j.renamedTo[name] != nil || !j.oldGraph.isRoot(name)):
 			continue
-		case covered[name.Parent()] || reportedCycles[cycle] && j.scope.Has(f.Package):
+		case !isPayload && (covered[name.Parent()] || reportedCycles[cycle] && j.scope.Has(f.Package)):
 			covered[name] = true
 			continue
-		case f.Site.OldMessage != nil && origin == shape.Own:
+		case isPayload || f.Site.OldMessage != nil && origin == shape.Own:
 			covered[name] = true
 			reportedCycles[cycle] = j.scope.Has(f.Package)
-			f.describe(aspect{
-				rule: TypeRemoved, impact: Hurts(OldToNew, Risky, Risky), title: "was removed",
-				effect: "No rpc or other message referred to it, so it travelled by itself: " +
-					"as an event, as a stored record or in an Any. Nothing can read one now.",
-				remedy: "Keep it, with `option deprecated = true;`, until none is left in a queue or a store.",
-			})
+			f.describe(j.removedMessage(f.Site.OldMessage))
 			if parent := j.new.Message(newParent); parent != nil {
 				f.Pos = parent.Pos
 			}

@@ -37,17 +37,18 @@ type matching struct {
 	// spent and allowance limit the work. See afford.
 	spent, allowance int
 	// explored counts the pairs whose members have been matched.
-	explored int
-	// usesAny is set if a type is gone, and its name may travel in an Any.
-	usesAny bool
+	explored    int
+	anyPayloads AnyPayloads
+	// anyFields is nil until a guess needs it.
+	anyFields *anyFields
 }
 
-func match(ctx context.Context, before, after *shape.Contract, scope shape.Scope) (*matching, error) {
-	m := matchWith(ctx, before, after, scope, nil)
+func match(ctx context.Context, before, after *shape.Contract, options Options) (*matching, error) {
+	m := matchWith(ctx, before, after, options, nil)
 	// Only a matching can show that a name was taken over, and that changes the matching.
 	if ctx.Err() == nil {
 		if takenOver := m.findTakenOver(); len(takenOver) > 0 {
-			m = matchWith(ctx, before, after, scope, takenOver)
+			m = matchWith(ctx, before, after, options, takenOver)
 		}
 	}
 	if ctx.Err() == nil {
@@ -57,14 +58,15 @@ func match(ctx context.Context, before, after *shape.Contract, scope shape.Scope
 }
 
 func matchWith(
-	ctx context.Context, before, after *shape.Contract, scope shape.Scope, takenOver map[shape.Name]bool,
+	ctx context.Context, before, after *shape.Contract, options Options, takenOver map[shape.Name]bool,
 ) *matching {
 	m := &matching{
-		takenOver:   takenOver,
-		recalled:    map[shape.Name]*recall{},
 		old:         before,
 		new:         after,
-		scope:       scope,
+		scope:       options.Scope,
+		anyPayloads: options.Any,
+		takenOver:   takenOver,
+		recalled:    map[shape.Name]*recall{},
 		byName:      map[namePair]*pair{},
 		entries:     map[fieldPair]*pair{},
 		entryOf:     map[*shape.Field]*shape.Message{},
@@ -82,9 +84,8 @@ func matchWith(
 	m.explore(ctx)
 	if len(m.gone)+len(m.added) > 0 && ctx.Err() == nil {
 		renamable := slices.Concat(m.gone, slices.Sorted(maps.Keys(takenOver)))
-		m.usesAny = len(renamable) > 0 && (declaresAny(before) || declaresAny(after))
-		m.oldGraph = newGraph(before, renamable, m.added, scope)
-		m.newGraph = newGraph(after, m.added, m.gone, scope)
+		m.oldGraph = newGraph(before, renamable, m.added, m.scope)
+		m.newGraph = newGraph(after, m.added, m.gone, m.scope)
 		m.matchUnreferenced(ctx)
 	}
 	return m
@@ -128,20 +129,4 @@ func (m *matching) currentName(name shape.Name) shape.Name {
 
 func defines(c *shape.Contract, name shape.Name) bool {
 	return c.Message(name) != nil || c.Enum(name) != nil
-}
-
-func declaresAny(c *shape.Contract) bool {
-	for _, m := range c.Messages {
-		for i := range m.Fields {
-			if f := &m.Fields[i]; f.Type.Name == shape.Any && (m.Origin == shape.Own || f.IsExtension()) {
-				return true
-			}
-		}
-	}
-	for _, r := range c.RPCs {
-		if r.Request.Message == shape.Any || r.Response.Message == shape.Any {
-			return true
-		}
-	}
-	return false
 }

@@ -21,7 +21,7 @@ func (m *matching) findTakenOver() map[shape.Name]bool {
 		delete(heirs, root)
 	}
 	t := newTraffic(m)
-	t.visit(t.entrances(heirs), func(*pair) {})
+	t.visit(t.entrances(heirs), func(*node) {})
 
 	takenOver := map[shape.Name]bool{}
 	for name, candidates := range heirs {
@@ -34,12 +34,13 @@ func (m *matching) findTakenOver() map[shape.Name]bool {
 }
 
 // heirs returns the new types that stand somewhere in the place of each own type
-// whose name is still in use.
+// whose name is still in use, and does not itself travel in an Any.
 func (m *matching) heirs() map[shape.Name][]shape.Name {
 	heirs := map[shape.Name][]shape.Name{}
 	for _, p := range m.pairs {
 		was, _ := p.origins()
-		if p.relation == retargeted && p.isNamed() && was == shape.Own && !defines(m.old, p.newName) {
+		isReplaced := p.relation == retargeted && p.isNamed() && !defines(m.old, p.newName)
+		if isReplaced && was == shape.Own && !m.anyPayloads.Named.Match(p.oldName) {
 			heirs[p.oldName] = append(heirs[p.oldName], p.newName)
 		}
 	}

@@ -13,7 +13,8 @@ const MaxReach = 25
 
 // Reach is where the subject of a finding travels. Each list is in order.
 type Reach struct {
-	// Requests and Responses name rpcs. Roots names root messages.
+	// Requests and Responses name rpcs. Roots names the messages that travel by
+	// themselves: root messages, and those that surely travel in an Any.
 	Requests, Responses, Roots []shape.Name
 	// More is set if a list was cut.
 	More bool
@@ -113,7 +114,7 @@ func (index reachIndex) of(name shape.Name) (reach Reach) {
 	return reach
 }
 
-func newReachIndex(c *shape.Contract) reachIndex {
+func newReachIndex(c *shape.Contract, payloads AnyPayloads) reachIndex {
 	index := reachIndex{}
 	var pending []shape.Name
 	// What lies below a type with a full list has a full list too.
@@ -149,7 +150,7 @@ func newReachIndex(c *shape.Contract) reachIndex {
 			unreached = append(unreached, name)
 		}
 	}
-	for _, name := range rootsAmong(c, unreached) {
+	for _, name := range payloads.WithRoots(c, rootsAmong(c, unreached)) {
 		spread(fromRoot, name, name)
 	}
 	return index

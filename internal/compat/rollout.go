@@ -40,6 +40,9 @@ func (f *Finding) Rollout(reach Reach, encodings Encodings) Rollout {
 			"so no peer may still depend on it."}
 	case f.Rule == TypeRenamed && f.rename.doubtfulRename().rule == "":
 		return Rollout{NoSafeOrder, "Old and new peers agree only where nothing looks it up by name."}
+	case f.Rule == TypeRemoved && forward != Safe:
+		// The harm is where it travels by itself, and not in the rpcs that held it.
+		return oneWayRollout(f.Rule, Reach{}, false)
 	case forward == Safe && backward == Safe:
 		return Rollout{AnyOrder, "These two versions understand each other; " +
 			"the danger is to peers or data from another time or repository."}

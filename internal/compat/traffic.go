@@ -20,7 +20,9 @@ type payloadNodes struct{ request, response *node }
 type node struct {
 	pair *pair
 	// same is the message of a node that has no pair, being alike on both sides.
-	same     *shape.Message
+	same *shape.Message
+	// payload is the old name of a message that is reached through an Any.
+	payload  shape.Name
 	next     []*node
 	expanded bool
 	// lastWalk is the number of the last walk that visited the node.
@@ -69,6 +71,9 @@ func (t *traffic) expand(n *node) {
 			}
 		}
 	}
+	if n.same != nil && n.same.Name == shape.Any {
+		t.expandAny(n)
+	}
 	if n.pair == nil {
 		return
 	}
@@ -82,6 +87,14 @@ func (t *traffic) expand(n *node) {
 	}
 }
 
+// expandAny leads from an Any to each message that surely travels in one.
+func (t *traffic) expandAny(n *node) {
+	for _, name := range t.anyPayloads.In(t.old) {
+		content := t.node(name, t.currentName(name))
+		n.next = append(n.next, &node{payload: name, next: []*node{content}})
+	}
+}
+
 // entryNode keeps one node to a pair, so that a walk through a recursion ends.
 func (t *traffic) entryNode(entry *pair) *node {
 	if t.entryNodes[entry] == nil {
@@ -90,8 +103,8 @@ func (t *traffic) entryNode(entry *pair) *node {
 	return t.entryNodes[entry]
 }
 
-// visit calls found for each pair in the pending nodes, and in all that they lead to.
-func (t *traffic) visit(pending []*node, found func(*pair)) {
+// visit calls found for each of the pending nodes, and for all that they lead to.
+func (t *traffic) visit(pending []*node, found func(*node)) {
 	t.walks++
 	for len(pending) > 0 {
 		n := pending[len(pending)-1]
@@ -104,9 +117,7 @@ func (t *traffic) visit(pending []*node, found func(*pair)) {
 			t.expand(n)
 		}
 		pending = append(pending, n.next...)
-		if n.pair != nil {
-			found(n.pair)
-		}
+		found(n)
 	}
 }
 
