@@ -9,34 +9,52 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/api/client"
 	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
 	"github.com/wirefreeze/wirefreeze/internal/load/source"
 	"github.com/wirefreeze/wirefreeze/internal/project/config"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
+
+// policyFlags are the flags that only the policy command has.
+type policyFlags struct {
+	fromFile bool
+	// anyPatterns, anyNone and anyUnset are the three ways to change `any`.
+	anyPatterns       shape.Patterns
+	anyNone, anyUnset bool
+}
+
+func (p policyFlags) changesAny() bool { return len(p.anyPatterns) > 0 || p.anyNone || p.anyUnset }
 
 func (a *app) policyCommand() *cobra.Command {
 	var f flags
-	var fromFile bool
+	var own policyFlags
 	cmd := &cobra.Command{
 		Use:   "policy",
 		Short: "Show or change a contract's policy on a service",
 		Example: `  wirefreeze policy --contract shop
   wirefreeze policy --contract shop --encoding binary
+  wirefreeze policy --contract shop --any 'shop.events.*'
   wirefreeze policy --contract shop --from-config`,
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.policy(cmd.Context(), &f, fromFile)
+			return a.policy(cmd.Context(), &f, own)
 		},
 	}
 	f.remote.forContract(cmd)
 	f.forEncodings(cmd)
 	f.forGate(cmd, gate.FailOnRisky)
-	cmd.Flags().BoolVar(&fromFile, "from-config", false,
+	cmd.Flags().BoolVar(&own.fromFile, "from-config", false,
 		"replace the policy with that of wirefreeze.yaml, overrides included")
+	cmd.Flags().Var(patternFlag(&own.anyPatterns), "any",
+		"replace the list of the messages that travel in an Any, such as 'shop.events.*' (repeatable)")
+	cmd.Flags().BoolVar(&own.anyNone, "any-none", false, "say that no message travels in an Any")
+	cmd.Flags().BoolVar(&own.anyUnset, "any-unset", false, "go back to guessing which messages travel in an Any")
+	cmd.MarkFlagsMutuallyExclusive("any", "any-none", "any-unset")
 	return cmd
 }
 
-func (a *app) policy(ctx context.Context, f *flags, fromFile bool) error {
+func (a *app) policy(ctx context.Context, f *flags, own policyFlags) error {
 	service, err := f.remote.dialContract()
 	if err != nil {
 		return err
@@ -47,7 +65,7 @@ func (a *app) policy(ctx context.Context, f *flags, fromFile bool) error {
 		return err
 	}
 	var policy gate.Policy
-	if fromFile {
+	if own.fromFile {
 		policy, err = configuredPolicy()
 	} else {
 		policy, err = convert.ReadPolicy(stored.GetPolicy())
@@ -55,7 +73,10 @@ func (a *app) policy(ctx context.Context, f *flags, fromFile bool) error {
 	if err != nil {
 		return err
 	}
-	wantsChange := fromFile || !f.terms.IsZero()
+	if own.changesAny() {
+		policy.Any = compat.AnyPayloads{Named: own.anyPatterns, Complete: !own.anyUnset}
+	}
+	wantsChange := own.fromFile || own.changesAny() || !f.terms.IsZero()
 	if wantsChange {
 		policy.Terms = f.terms.Or(policy.Terms)
 		request := &api.SetPolicyRequest{Contract: contract, Policy: convert.Policy(policy)}

@@ -29,14 +29,19 @@ func (c Check) acceptedOnBranch() acceptanceIndex {
 	return newAcceptanceIndex(slices.DeleteFunc(added, isByPolicy))
 }
 
-// noteStricterBase says so if the base holds any package to more than the branch does.
+// noteStricterBase says so if the base holds any package or message to more than the branch does.
 func (d *Decision) noteStricterBase() {
 	check := d.check
 	for _, policy := range check.Base.Policies {
-		if check.isStricter(policy) {
-			const format = "The policy at %s is stricter than this branch's, and holds too until the merge: %s."
-			d.note(format, check.Base.Name, check.withDefaults(policy))
+		if !check.isStricter(policy) {
+			continue
 		}
+		text := check.withDefaults(policy).String()
+		if check.Policy.Any.Complete && !policy.Any.Complete && len(policy.Any.Named) == 0 {
+			text += "; any: unset"
+		}
+		const format = "The policy at %s is stricter than this branch's, and holds too until the merge: %s."
+		d.note(format, check.Base.Name, text)
 	}
 }
 
@@ -45,6 +50,9 @@ func (c Check) isStricter(policy Policy) bool {
 		return false
 	}
 	for _, contract := range c.Contracts() {
+		if policy.Any.DemandsMoreThan(c.Policy.Any, contract) {
+			return true
+		}
 		for pkg := range contract.Packages() {
 			if c.termsUnder(policy, pkg).demandsMoreThan(c.termsUnder(c.Policy, pkg)) {
 				return true
@@ -60,7 +68,7 @@ func (c Check) isStricter(policy Policy) bool {
 func (d *Decision) addHiddenChanges(ctx context.Context, ruler *Ruler) error {
 	check := d.check
 	selected := selectIn(check.Base.Contract, check.Current, check.Scope)
-	_, findings, err := selected.compare(ctx, check.Base.Contract, check.Current)
+	_, findings, err := selected.compare(ctx, check.Base.Contract, check)
 	if err != nil {
 		return err
 	}

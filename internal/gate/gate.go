@@ -37,7 +37,7 @@ type Check struct {
 	// may lack types that still exist outside the scope.
 	NamedInputs bool
 	// Related are further contracts under the same policy. They only show which
-	// packages exist for its overrides to match.
+	// packages and messages exist for its patterns to match.
 	Related []*shape.Contract
 	// Base is where a branch started. A freeze starts afresh from there, and any
 	// other check also finds what the branch's frozen files hide. If the branch has
@@ -118,7 +118,7 @@ func (d *Decision) addChanges(ctx context.Context, ruler *Ruler) error {
 		before = before.WithMemoryOf(check.Learned)
 	}
 	d.selection = selectIn(before, check.Current, check.Scope)
-	comparison, findings, err := d.selection.compare(ctx, before, check.Current)
+	comparison, findings, err := d.selection.compare(ctx, before, check)
 	if err != nil {
 		return err
 	}

@@ -7,8 +7,25 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
-// Patterns returns the patterns of all the overrides.
-func (p Policy) Patterns() shape.Patterns {
+// Verify looks for patterns that match nothing in any of the contracts, as a
+// misspelt one does. It fails only with a Refusal.
+func (p Policy) Verify(contracts ...*shape.Contract) (warnings []string, err error) {
+	ofOverrides, err := p.verifyOverrides(contracts)
+	if err != nil {
+		return nil, err
+	}
+	ofAny, err := p.verifyAny(contracts)
+	return append(ofOverrides, ofAny...), err
+}
+
+// MatchesIn reports whether every pattern of the policy matches something in the
+// contracts. If so, Verify needs no further ones.
+func (p Policy) MatchesIn(contracts ...*shape.Contract) bool {
+	return len(unmatchedPackages(p.packagePatterns(), contracts...))+len(p.unmatchedAny(contracts)) == 0
+}
+
+// packagePatterns returns the patterns of all the overrides.
+func (p Policy) packagePatterns() shape.Patterns {
 	var patterns shape.Patterns
 	for _, o := range p.Overrides {
 		patterns = append(patterns, o.Packages...)
@@ -16,11 +33,11 @@ func (p Policy) Patterns() shape.Patterns {
 	return patterns
 }
 
-// Verify looks for overrides that match no package in any of the contracts, as a
-// misspelt one does. One that would tighten the policy is a Refusal, since its
-// packages would get less protection than somebody meant. Any other is a warning.
-func (p Policy) Verify(contracts ...*shape.Contract) (warnings []string, err error) {
-	unmatched := Unmatched(p.Patterns(), contracts...)
+// verifyOverrides looks for overrides that match no package. One that would tighten
+// the policy is a Refusal, since its packages would get less protection than
+// somebody meant. Any other is a warning.
+func (p Policy) verifyOverrides(contracts []*shape.Contract) (warnings []string, err error) {
+	unmatched := unmatchedPackages(p.packagePatterns(), contracts...)
 	for i, o := range p.Overrides {
 		for _, pattern := range o.Packages {
 			if !slices.Contains(unmatched, pattern) {
@@ -56,8 +73,8 @@ func (p Policy) termsBefore(index int, pattern shape.Pattern) []Terms {
 	return possible
 }
 
-// Unmatched returns the patterns that match no package in any of the contracts.
-func Unmatched(patterns shape.Patterns, contracts ...*shape.Contract) shape.Patterns {
+// unmatchedPackages returns the patterns that match no package in any of the contracts.
+func unmatchedPackages(patterns shape.Patterns, contracts ...*shape.Contract) shape.Patterns {
 	unmatched := slices.Clone(patterns)
 	for _, c := range contracts {
 		if len(unmatched) == 0 {

@@ -118,6 +118,8 @@ type Override struct {
 type Policy struct {
 	Terms
 	Overrides []Override
+	// Any holds for all packages alike.
+	Any compat.AnyPayloads
 }
 
 // By default binary and JSON count, since Connect serves both, and risky changes fail.
@@ -126,6 +128,9 @@ var defaults = Terms{compat.Encodings{compat.Binary, compat.JSON}, FailOnRisky}
 // String spells the policy with its defaults, on one line.
 func (p Policy) String() string {
 	text := p.Or(defaults).String()
+	if p.Any.Complete || len(p.Any.Named) > 0 {
+		text += fmt.Sprintf("; any: [%s]", strings.Join(p.Any.Named.Strings(), ", "))
+	}
 	for _, o := range p.Overrides {
 		text += fmt.Sprintf("; for %v: %s", o.Packages, o.Terms)
 	}
@@ -144,4 +149,9 @@ func (p Policy) For(pkg shape.Name) Terms {
 }
 
 // StrictestPolicy returns the policy that lets no change pass unnoticed.
-func StrictestPolicy() Policy { return Policy{Terms: Terms{compat.AllEncodings(), FailOnAny}} }
+func StrictestPolicy() Policy {
+	return Policy{
+		Terms: Terms{compat.AllEncodings(), FailOnAny},
+		Any:   compat.AnyPayloads{Named: shape.Patterns{"*"}},
+	}
+}

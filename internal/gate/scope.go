@@ -14,7 +14,7 @@ import (
 // RequirePackages refuses a scope with a pattern that selects nothing in any of
 // the contracts, since that would pass unchecked.
 func RequirePackages(scope shape.Scope, contracts ...*shape.Contract) error {
-	if unmatched := Unmatched(shape.Patterns(scope), contracts...); len(unmatched) > 0 {
+	if unmatched := unmatchedPackages(shape.Patterns(scope), contracts...); len(unmatched) > 0 {
 		return Refusal(fmt.Sprintf("--package %q matches no package", unmatched[0]))
 	}
 	return nil
@@ -51,12 +51,13 @@ func (s selection) hasMember(pkg, owner shape.Name, isExtension bool) bool {
 	return s.named.Has(pkg) || !isExtension && s.reached[owner.Holder()]
 }
 
-// compare returns the comparison of the named packages, and the findings in all
-// that is selected.
+// compare returns the comparison of the named packages, from an old contract to
+// the check's current one, and the findings in all that is selected.
 func (s selection) compare(
-	ctx context.Context, old, current *shape.Contract,
+	ctx context.Context, old *shape.Contract, check Check,
 ) (*compat.Result, []*compat.Finding, error) {
-	named, err := Compare(ctx, old, current, compat.Options{Scope: s.named})
+	current, payloads := check.Current, check.anyPayloads()
+	named, err := Compare(ctx, old, current, compat.Options{Scope: s.named, Any: payloads})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -64,7 +65,7 @@ func (s selection) compare(
 		return named, named.Findings, nil
 	}
 	// Taken from a whole comparison, these have the IDs that a whole check gives them.
-	whole, err := Compare(ctx, old, current, compat.Options{})
+	whole, err := Compare(ctx, old, current, compat.Options{Any: payloads})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -73,13 +74,20 @@ func (s selection) compare(
 	for _, f := range findings {
 		reported[f.Digest] = true
 	}
+	inputPackages := current.OwnPackages()
 	for _, f := range whole.Findings {
-		if !s.named.Has(f.Package) && !reported[f.Digest] && s.reaches(f) {
+		mayOnlyBeLeftOut := check.NamedInputs && !inputPackages[f.Package] && removesOwnMessage(f)
+		if !s.named.Has(f.Package) && !reported[f.Digest] && s.reaches(f) && !mayOnlyBeLeftOut {
 			findings = append(findings, f)
 		}
 	}
 	compat.SortByPosition(findings)
 	return named, findings, nil
+}
+
+func removesOwnMessage(f *compat.Finding) bool {
+	was := f.Site.OldMessage
+	return f.Rule == compat.TypeRemoved && was != nil && was.Origin == shape.Own
 }
 
 // reaches reports whether a finding outside the named packages is selected.

@@ -3,6 +3,7 @@ package project
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
@@ -85,7 +86,7 @@ func (p *Project) decide(ctx context.Context, check gate.Check, notes ...string)
 	check.Related = related
 	decision, err := gate.Decide(ctx, check)
 	if err != nil && unread != nil {
-		hint := errors.New("the overrides could not be matched against the whole project, for the reason below")
+		hint := errors.New("the policy's patterns could not be matched against the whole project, for the reason below")
 		return nil, errors.Join(err, hint, unread)
 	}
 	if err != nil {
@@ -100,16 +101,15 @@ func (p *Project) decide(ctx context.Context, check gate.Check, notes ...string)
 }
 
 // relatedContracts returns the project's frozen contract and its sources, as far
-// as they are needed to show that an override matches some package. The inputs of
-// a diff or of a narrowed check may be only a part of the project.
+// as they are needed to show that each pattern of the policy matches something. The
+// inputs of a diff or of a narrowed check may be only a part of the project.
 //
 // The error is for those that cannot be read. It matters only if the gate then
-// refuses an override.
+// refuses a pattern.
 func (p *Project) relatedContracts(ctx context.Context, check gate.Check) ([]*shape.Contract, error) {
 	if !check.NamedInputs && !check.Frozen.Empty() {
 		return nil, nil // The check already has both.
 	}
-	unmatched := gate.Unmatched(check.Policy.Patterns(), check.Contracts()...)
 	frozen := func() (*shape.Contract, error) {
 		folder, err := lockfile.Open(ctx, p.FrozenPath())
 		if err != nil {
@@ -121,7 +121,7 @@ func (p *Project) relatedContracts(ctx context.Context, check gate.Check) ([]*sh
 	var related []*shape.Contract
 	var unread error
 	for _, read := range []func() (*shape.Contract, error){frozen, sources} {
-		if len(unmatched) == 0 {
+		if check.Policy.MatchesIn(slices.Concat(check.Contracts(), related)...) {
 			break
 		}
 		c, err := read()
@@ -130,7 +130,6 @@ func (p *Project) relatedContracts(ctx context.Context, check gate.Check) ([]*sh
 			continue
 		}
 		related = append(related, c)
-		unmatched = gate.Unmatched(unmatched, c)
 	}
 	return related, unread
 }

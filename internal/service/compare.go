@@ -42,8 +42,8 @@ func (s *Service) Compare(ctx context.Context, request *api.CompareRequest) (*ap
 			return err
 		}
 		check := gate.Check{Purpose: gate.Comparing, Frozen: shapes[0], Current: shapes[1]}
-		if len(contract.GetPolicy().GetOverrides()) > 0 {
-			// An override may be for a package that neither side has.
+		if policy := contract.GetPolicy(); len(policy.GetOverrides())+len(policy.GetAny().GetMessages()) > 0 {
+			// A pattern may be for a package or a message that neither side has.
 			check.Related, err = s.headShapes(ctx, contract.GetName())
 			if err != nil {
 				return err

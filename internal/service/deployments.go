@@ -53,8 +53,12 @@ func (s *Service) withCandidate(
 	if err != nil {
 		return err
 	}
+	policy, err := convert.ReadPolicy(contract.GetPolicy())
+	if err != nil {
+		return err
+	}
 	return s.withInput(ctx, request, func(c *shape.Contract) error {
-		uses, err := fleet.ResolveUses(c, application.GetRole(), request.GetUses())
+		uses, err := fleet.ResolveUses(c, application.GetRole(), request.GetUses(), policy.Any)
 		if err != nil {
 			return invalid("%v", err)
 		}

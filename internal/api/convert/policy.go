@@ -21,6 +21,9 @@ var thresholds = [...]api.FailOn{
 // Policy returns a policy as the API spells it.
 func Policy(p gate.Policy) *api.Policy {
 	message := &api.Policy{Encodings: encodingList(p.Encodings), FailOn: thresholds[p.FailOn]}
+	if p.Any.Complete {
+		message.Any = &api.AnyPayloads{Messages: p.Any.Named.Strings()}
+	}
 	for _, o := range p.Overrides {
 		message.Overrides = append(message.Overrides, &api.PolicyOverride{
 			Packages:  o.Packages.Strings(),
@@ -45,7 +48,11 @@ func ReadPolicy(message *api.Policy) (gate.Policy, error) {
 	if err != nil {
 		return gate.Policy{}, err
 	}
-	policy := gate.Policy{Terms: terms}
+	named, err := shape.ParsePatterns(message.GetAny().GetMessages()...)
+	if err != nil {
+		return gate.Policy{}, fmt.Errorf("any: %w", err)
+	}
+	policy := gate.Policy{Terms: terms, Any: compat.AnyPayloads{Named: named, Complete: message.GetAny() != nil}}
 	for _, o := range message.GetOverrides() {
 		override, err := readOverride(o)
 		if err != nil {

@@ -35,12 +35,14 @@ type Config struct {
 type texts = yamlfile.List[yamlfile.Text]
 
 type document struct {
-	Roots     texts         `yaml:"roots"`
-	Include   texts         `yaml:"include"`
-	Exclude   texts         `yaml:"exclude"`
-	External  texts         `yaml:"external"`
-	Frozen    yamlfile.Text `yaml:"frozen"`
-	Terms     terms         `yaml:",inline"`
+	Roots    texts         `yaml:"roots"`
+	Include  texts         `yaml:"include"`
+	Exclude  texts         `yaml:"exclude"`
+	External texts         `yaml:"external"`
+	Frozen   yamlfile.Text `yaml:"frozen"`
+	Terms    terms         `yaml:",inline"`
+	// Any is a pointer, since an empty list is not the same as none.
+	Any       *texts `yaml:"any"`
 	Overrides []struct {
 		Package texts `yaml:"package"`
 		Terms   terms `yaml:",inline"`
@@ -81,6 +83,9 @@ func Read(files source.FileSystem, dir string) (Config, error) {
 	}
 	if dir != "." {
 		c.Exclude = append(c.Exclude, r.paths(".", doc.Exclude...)...) // A glob may also be relative to a root.
+	}
+	if doc.Any != nil {
+		c.Policy.Any = compat.AnyPayloads{Named: r.patterns(*doc.Any), Complete: true}
 	}
 	for _, o := range doc.Overrides {
 		if len(o.Package) == 0 {

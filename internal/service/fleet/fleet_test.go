@@ -32,7 +32,7 @@ func app(t *testing.T, about string, edits ...string) fleet.App {
 	words := strings.Fields(about)
 	role := api.ApplicationRole(api.ApplicationRole_value["APPLICATION_ROLE_"+strings.ToUpper(words[1])])
 	c := testkit.Compile(t, strings.NewReplacer(edits...).Replace(shop))
-	uses, err := fleet.ResolveUses(c, role, words[2:])
+	uses, err := fleet.ResolveUses(c, role, words[2:], compat.AnyPayloads{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -244,7 +244,7 @@ func TestUsesThatFitNothingOrTwoAreRefused(t *testing.T) {
 		"Order":      "no rpc",
 		"":           "no rpc",
 	} {
-		_, err := fleet.ResolveUses(c, api.ApplicationRole_APPLICATION_ROLE_CLIENT, []string{uses})
+		_, err := fleet.ResolveUses(c, api.ApplicationRole_APPLICATION_ROLE_CLIENT, []string{uses}, compat.AnyPayloads{})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", uses, err, want)
 		}

@@ -14,6 +14,7 @@ import (
 // is for one goroutine.
 type Judge struct {
 	ruler       *gate.Ruler
+	anyPayloads compat.AnyPayloads
 	lineage     lineage
 	comparisons map[[2]*shape.Contract]*compat.Result
 	usages      map[usageKey]*usage
@@ -26,6 +27,7 @@ type Judge struct {
 func NewJudge(policy gate.Policy, heads ...*shape.Contract) *Judge {
 	return &Judge{
 		ruler:       gate.NewRuler(policy),
+		anyPayloads: policy.Any,
 		lineage:     newLineage(heads),
 		comparisons: map[[2]*shape.Contract]*compat.Result{},
 		usages:      map[usageKey]*usage{},
@@ -60,7 +62,7 @@ func (j *Judge) Between(ctx context.Context, peer, candidate App) (Exchange, err
 }
 
 // between takes the candidate's usage, which is costly to look up for each peer.
-// latent is as in compat.Flow.
+// latent is as in compat.Flow, and is for a candidate that runs the whole contract.
 func (j *Judge) between(ctx context.Context, peer, candidate App, ours *usage, latent bool) (Exchange, error) {
 	key := exchangeKey{j.usage(peer), ours, candidate.Role(), latent}
 	exchange, known := j.exchanges[key]
@@ -86,7 +88,11 @@ func (j *Judge) between(ctx context.Context, peer, candidate App, ours *usage, l
 		if err != nil {
 			return Exchange{}, err
 		}
-		exchange.Findings = append(exchange.Findings, slices.DeleteFunc(result.Within(flow), j.isSafe)...)
+		findings := slices.DeleteFunc(result.Within(flow), j.isSafe)
+		if !latent {
+			findings = slices.DeleteFunc(findings, j.mayOnlyBeLeftOut)
+		}
+		exchange.Findings = append(exchange.Findings, findings...)
 	}
 	exchange.Any = sharesAny || len(exchange.Findings) > 0
 	j.exchanges[key] = exchange
@@ -139,13 +145,20 @@ func (a App) usesUnnamed(message shape.Name) bool {
 func (j *Judge) compare(ctx context.Context, peer, candidate App) (*compat.Result, error) {
 	key := [2]*shape.Contract{peer.Shape, candidate.Shape}
 	if j.comparisons[key] == nil {
-		result, err := gate.Compare(ctx, peer.Shape, candidate.Shape, compat.Options{Unrelated: j.lineage.unrelated})
+		options := compat.Options{Unrelated: j.lineage.unrelated, Any: j.anyPayloads}
+		result, err := gate.Compare(ctx, peer.Shape, candidate.Shape, options)
 		if err != nil {
 			return nil, err
 		}
 		j.comparisons[key] = result
 	}
 	return j.comparisons[key], nil
+}
+
+// mayOnlyBeLeftOut spots a message that the candidate lacks and the contract still
+// has. An application's shape may be a part of the contract, as reflection's is.
+func (j *Judge) mayOnlyBeLeftOut(f *compat.Finding) bool {
+	return f.Rule == compat.TypeRemoved && !j.lineage.removed[f.Subject]
 }
 
 func (j *Judge) isSafe(f *compat.Finding) bool { return !j.ruler.Apply(f).Harmful() }

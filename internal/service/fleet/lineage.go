@@ -15,15 +15,20 @@ type lineage struct {
 	heads []*shape.Contract
 	// reusers are the members that were accepted under a number that was used before.
 	reusers map[shape.Name]bool
+	// removed are the messages that some line once had.
+	removed map[shape.Name]bool
 }
 
 func newLineage(heads []*shape.Contract) lineage {
-	l := lineage{heads, map[shape.Name]bool{}}
+	l := lineage{heads: heads, reusers: map[shape.Name]bool{}, removed: map[shape.Name]bool{}}
 	for _, head := range heads {
 		for _, a := range head.Accepted {
 			if compat.Rule(a.Rule) == compat.NumberReused {
 				l.reusers[a.Subject] = true
 			}
+		}
+		for _, name := range compat.FormerMessages(head) {
+			l.removed[name] = true
 		}
 	}
 	return l

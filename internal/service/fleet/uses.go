@@ -14,12 +14,14 @@ import (
 
 // ResolveUses returns, in order, the full names of the rpcs or messages that a
 // user has named. One that fits nothing is an error: it would go unchecked.
-func ResolveUses(c *shape.Contract, role api.ApplicationRole, uses []string) ([]string, error) {
+func ResolveUses(
+	c *shape.Contract, role api.ApplicationRole, uses []string, payloads compat.AnyPayloads,
+) ([]string, error) {
 	usable := newUsableNames(c, role)
 	if len(usable.byShort) == 0 {
 		return nil, fmt.Errorf("the input has no %s for this role to use", usable.kind)
 	}
-	if !usesRPCs(role) && len(uses) == 0 && len(compat.Roots(c)) == 0 {
+	if !usesRPCs(role) && len(uses) == 0 && len(payloads.WithRoots(c, compat.Roots(c))) == 0 {
 		return nil, errors.New("uses: rpcs reach every message of the input, so name those that travel by themselves")
 	}
 	var resolved []string
@@ -111,7 +113,7 @@ type usageKey struct {
 func (j *Judge) usage(a App) *usage {
 	key := usageKey{a.Shape, usesRPCs(a.Role()), strings.Join(a.GetUses(), " ")}
 	if j.usages[key] == nil {
-		u := &usage{names: a.usedNames(), has: map[shape.Name]bool{}, services: map[shape.Name]bool{}}
+		u := &usage{names: a.usedNames(j.anyPayloads), has: map[shape.Name]bool{}, services: map[shape.Name]bool{}}
 		for _, name := range u.names {
 			u.has[name] = true
 			u.services[name.Parent()] = true
@@ -121,8 +123,9 @@ func (j *Judge) usage(a App) *usage {
 	return j.usages[key]
 }
 
-// usedNames returns what the application has named, or else all its rpcs or root messages.
-func (a App) usedNames() (names []shape.Name) {
+// usedNames returns what the application has named, or else all its rpcs, or all
+// its messages that travel by themselves.
+func (a App) usedNames(payloads compat.AnyPayloads) (names []shape.Name) {
 	switch {
 	case len(a.GetUses()) > 0:
 		for _, name := range a.GetUses() {
@@ -132,5 +135,5 @@ func (a App) usedNames() (names []shape.Name) {
 	case usesRPCs(a.Role()):
 		return slices.Sorted(maps.Keys(a.Shape.RPCs))
 	}
-	return compat.Roots(a.Shape)
+	return payloads.WithRoots(a.Shape, compat.Roots(a.Shape))
 }

@@ -10,6 +10,7 @@ package shop.v1;
 import "common.proto";
 service Shop { rpc Get(Order) returns (Order); }
 message Order { string id = 1; int32 total = 2; common.v1.Money price = 3; /* order */ }
+message Cart { Line line = 1; } message Line { string sku = 1; }
 -- common.proto --
 syntax = "proto3";
 package common.v1;
@@ -18,7 +19,9 @@ message Alarm { int32 level = 1; }
 -- lab.proto --
 syntax = "proto3";
 package lab.v1alpha1;
+import "google/protobuf/any.proto";
 message Trial { string label = 1; string draft = 2; /* trial */ }
+message Probe { google.protobuf.Any sample = 1; }
 `
 
 type outcome string
@@ -42,7 +45,7 @@ type scenario struct {
 	frozenEdit edit
 	edit       edit
 	want       outcome
-	// finding is the verdict and the rule of the only finding, if there is one.
+	// finding is the verdict and the rule of each finding, with commas between.
 	finding string
 	// note is part of the only note, if there is one.
 	note string
@@ -61,6 +64,8 @@ var (
 	renameShared = edit{"int64 cents", "int64 units"}
 	breakShared  = edit{"int64 cents", "sint64 cents"}
 	breakAlpha   = edit{"string label", "bool label"}
+	renameLine   = edit{"Line line = 1; } message Line", "Item line = 1; } message Item"}
+	dropLine     = edit{"Line line = 1; } message Line { string sku = 1; }", `reserved 1; reserved "line"; }`}
 )
 
 var scenarios = []scenario{
@@ -150,4 +155,27 @@ var scenarios = []scenario{
 		settings: "overrides: [{package: 'beta.*', encodings: strict-json, fail-on: never}]",
 		want:     passed, note: `"beta.*" matches no package`,
 	},
+	{name: "a type is renamed beside an Any", edit: renameLine, want: failed, finding: "risky type-renamed"},
+	{
+		name: "a type that any names is renamed", settings: "any: ['shop.*']",
+		edit: renameLine, want: failed, finding: "breaking type-renamed",
+	},
+	{
+		name: "a type that any does not name is renamed", settings: "any: ['common.*']",
+		edit: renameLine, want: unfrozen, finding: "safe type-renamed",
+	},
+	{
+		name: "a type is renamed where nothing travels in an Any", settings: "any: []",
+		edit: renameLine, want: unfrozen, finding: "safe type-renamed",
+	},
+	{
+		name: "an any without a value is unset", settings: "any:",
+		edit: renameLine, want: failed, finding: "risky type-renamed",
+	},
+	{
+		name: "a type that any names goes with its last user", settings: "any: shop.v1.*",
+		edit: dropLine, want: failed, finding: "breaking type-removed, safe field-removed",
+	},
+	{name: "a pattern of any that matches nothing", settings: "any: [shop.v1.Line, 'shopp.*']", want: refused},
+	{name: "a pattern of any that names a package", settings: "any: [shop.v1]", want: refused},
 }

@@ -279,7 +279,9 @@ type Policy struct {
 	// By default, risky.
 	FailOn FailOn `protobuf:"varint,2,opt,name=fail_on,json=failOn,proto3,enum=wirefreeze.v1.FailOn" json:"fail_on,omitempty"`
 	// Later ones win over earlier ones.
-	Overrides     []*PolicyOverride `protobuf:"bytes,3,rep,name=overrides,proto3" json:"overrides,omitempty"`
+	Overrides []*PolicyOverride `protobuf:"bytes,3,rep,name=overrides,proto3" json:"overrides,omitempty"`
+	// By default, any message may travel in an Any if the sources declare one.
+	Any           *AnyPayloads `protobuf:"bytes,4,opt,name=any,proto3" json:"any,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -335,6 +337,59 @@ func (x *Policy) GetOverrides() []*PolicyOverride {
 	return nil
 }
 
+func (x *Policy) GetAny() *AnyPayloads {
+	if x != nil {
+		return x.Any
+	}
+	return nil
+}
+
+// The messages that travel in a google.protobuf.Any. No other does.
+type AnyPayloads struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Patterns over full names, such as "shop.events.*". There may be none.
+	Messages      []string `protobuf:"bytes,1,rep,name=messages,proto3" json:"messages,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AnyPayloads) Reset() {
+	*x = AnyPayloads{}
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AnyPayloads) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AnyPayloads) ProtoMessage() {}
+
+func (x *AnyPayloads) ProtoReflect() protoreflect.Message {
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AnyPayloads.ProtoReflect.Descriptor instead.
+func (*AnyPayloads) Descriptor() ([]byte, []int) {
+	return file_wirefreeze_v1_records_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *AnyPayloads) GetMessages() []string {
+	if x != nil {
+		return x.Messages
+	}
+	return nil
+}
+
 // Terms of their own for some packages.
 type PolicyOverride struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -348,7 +403,7 @@ type PolicyOverride struct {
 
 func (x *PolicyOverride) Reset() {
 	*x = PolicyOverride{}
-	mi := &file_wirefreeze_v1_records_proto_msgTypes[2]
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -360,7 +415,7 @@ func (x *PolicyOverride) String() string {
 func (*PolicyOverride) ProtoMessage() {}
 
 func (x *PolicyOverride) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_records_proto_msgTypes[2]
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -373,7 +428,7 @@ func (x *PolicyOverride) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PolicyOverride.ProtoReflect.Descriptor instead.
 func (*PolicyOverride) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_records_proto_rawDescGZIP(), []int{2}
+	return file_wirefreeze_v1_records_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *PolicyOverride) GetPackages() []string {
@@ -413,7 +468,7 @@ type Line struct {
 
 func (x *Line) Reset() {
 	*x = Line{}
-	mi := &file_wirefreeze_v1_records_proto_msgTypes[3]
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -425,7 +480,7 @@ func (x *Line) String() string {
 func (*Line) ProtoMessage() {}
 
 func (x *Line) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_records_proto_msgTypes[3]
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -438,7 +493,7 @@ func (x *Line) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Line.ProtoReflect.Descriptor instead.
 func (*Line) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_records_proto_rawDescGZIP(), []int{3}
+	return file_wirefreeze_v1_records_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Line) GetContract() string {
@@ -499,7 +554,7 @@ type Revision struct {
 
 func (x *Revision) Reset() {
 	*x = Revision{}
-	mi := &file_wirefreeze_v1_records_proto_msgTypes[4]
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -511,7 +566,7 @@ func (x *Revision) String() string {
 func (*Revision) ProtoMessage() {}
 
 func (x *Revision) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_records_proto_msgTypes[4]
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -524,7 +579,7 @@ func (x *Revision) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Revision.ProtoReflect.Descriptor instead.
 func (*Revision) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_records_proto_rawDescGZIP(), []int{4}
+	return file_wirefreeze_v1_records_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Revision) GetContract() string {
@@ -604,7 +659,7 @@ type Origin struct {
 
 func (x *Origin) Reset() {
 	*x = Origin{}
-	mi := &file_wirefreeze_v1_records_proto_msgTypes[5]
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -616,7 +671,7 @@ func (x *Origin) String() string {
 func (*Origin) ProtoMessage() {}
 
 func (x *Origin) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_records_proto_msgTypes[5]
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -629,7 +684,7 @@ func (x *Origin) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Origin.ProtoReflect.Descriptor instead.
 func (*Origin) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_records_proto_rawDescGZIP(), []int{5}
+	return file_wirefreeze_v1_records_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Origin) GetRepository() string {
@@ -685,7 +740,7 @@ type Check struct {
 
 func (x *Check) Reset() {
 	*x = Check{}
-	mi := &file_wirefreeze_v1_records_proto_msgTypes[6]
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -697,7 +752,7 @@ func (x *Check) String() string {
 func (*Check) ProtoMessage() {}
 
 func (x *Check) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_records_proto_msgTypes[6]
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -710,7 +765,7 @@ func (x *Check) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Check.ProtoReflect.Descriptor instead.
 func (*Check) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_records_proto_rawDescGZIP(), []int{6}
+	return file_wirefreeze_v1_records_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Check) GetId() string {
@@ -811,7 +866,7 @@ type Approval struct {
 
 func (x *Approval) Reset() {
 	*x = Approval{}
-	mi := &file_wirefreeze_v1_records_proto_msgTypes[7]
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -823,7 +878,7 @@ func (x *Approval) String() string {
 func (*Approval) ProtoMessage() {}
 
 func (x *Approval) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_records_proto_msgTypes[7]
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -836,7 +891,7 @@ func (x *Approval) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Approval.ProtoReflect.Descriptor instead.
 func (*Approval) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_records_proto_rawDescGZIP(), []int{7}
+	return file_wirefreeze_v1_records_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Approval) GetContract() string {
@@ -921,7 +976,7 @@ type Deployment struct {
 
 func (x *Deployment) Reset() {
 	*x = Deployment{}
-	mi := &file_wirefreeze_v1_records_proto_msgTypes[8]
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -933,7 +988,7 @@ func (x *Deployment) String() string {
 func (*Deployment) ProtoMessage() {}
 
 func (x *Deployment) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_records_proto_msgTypes[8]
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -946,7 +1001,7 @@ func (x *Deployment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Deployment.ProtoReflect.Descriptor instead.
 func (*Deployment) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_records_proto_rawDescGZIP(), []int{8}
+	return file_wirefreeze_v1_records_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Deployment) GetId() int64 {
@@ -1015,7 +1070,7 @@ type Token struct {
 
 func (x *Token) Reset() {
 	*x = Token{}
-	mi := &file_wirefreeze_v1_records_proto_msgTypes[9]
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1027,7 +1082,7 @@ func (x *Token) String() string {
 func (*Token) ProtoMessage() {}
 
 func (x *Token) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_records_proto_msgTypes[9]
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1040,7 +1095,7 @@ func (x *Token) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Token.ProtoReflect.Descriptor instead.
 func (*Token) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_records_proto_rawDescGZIP(), []int{9}
+	return file_wirefreeze_v1_records_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Token) GetName() string {
@@ -1102,7 +1157,7 @@ type AuditEvent struct {
 
 func (x *AuditEvent) Reset() {
 	*x = AuditEvent{}
-	mi := &file_wirefreeze_v1_records_proto_msgTypes[10]
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1114,7 +1169,7 @@ func (x *AuditEvent) String() string {
 func (*AuditEvent) ProtoMessage() {}
 
 func (x *AuditEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_records_proto_msgTypes[10]
+	mi := &file_wirefreeze_v1_records_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1127,7 +1182,7 @@ func (x *AuditEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AuditEvent.ProtoReflect.Descriptor instead.
 func (*AuditEvent) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_records_proto_rawDescGZIP(), []int{10}
+	return file_wirefreeze_v1_records_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *AuditEvent) GetSequence() int64 {
@@ -1181,11 +1236,14 @@ const file_wirefreeze_v1_records_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12-\n" +
 	"\x06policy\x18\x02 \x01(\v2\x15.wirefreeze.v1.PolicyR\x06policy\x12;\n" +
 	"\vcreate_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"createTime\"\xac\x01\n" +
+	"createTime\"\xda\x01\n" +
 	"\x06Policy\x125\n" +
 	"\tencodings\x18\x01 \x03(\x0e2\x17.wirefreeze.v1.EncodingR\tencodings\x12.\n" +
 	"\afail_on\x18\x02 \x01(\x0e2\x15.wirefreeze.v1.FailOnR\x06failOn\x12;\n" +
-	"\toverrides\x18\x03 \x03(\v2\x1d.wirefreeze.v1.PolicyOverrideR\toverrides\"\x93\x01\n" +
+	"\toverrides\x18\x03 \x03(\v2\x1d.wirefreeze.v1.PolicyOverrideR\toverrides\x12,\n" +
+	"\x03any\x18\x04 \x01(\v2\x1a.wirefreeze.v1.AnyPayloadsR\x03any\")\n" +
+	"\vAnyPayloads\x12\x1a\n" +
+	"\bmessages\x18\x01 \x03(\tR\bmessages\"\x93\x01\n" +
 	"\x0ePolicyOverride\x12\x1a\n" +
 	"\bpackages\x18\x01 \x03(\tR\bpackages\x125\n" +
 	"\tencodings\x18\x02 \x03(\x0e2\x17.wirefreeze.v1.EncodingR\tencodings\x12.\n" +
@@ -1310,57 +1368,59 @@ func file_wirefreeze_v1_records_proto_rawDescGZIP() []byte {
 }
 
 var file_wirefreeze_v1_records_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_wirefreeze_v1_records_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_wirefreeze_v1_records_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_wirefreeze_v1_records_proto_goTypes = []any{
 	(FailOn)(0),                   // 0: wirefreeze.v1.FailOn
 	(Role)(0),                     // 1: wirefreeze.v1.Role
 	(Action)(0),                   // 2: wirefreeze.v1.Action
 	(*Contract)(nil),              // 3: wirefreeze.v1.Contract
 	(*Policy)(nil),                // 4: wirefreeze.v1.Policy
-	(*PolicyOverride)(nil),        // 5: wirefreeze.v1.PolicyOverride
-	(*Line)(nil),                  // 6: wirefreeze.v1.Line
-	(*Revision)(nil),              // 7: wirefreeze.v1.Revision
-	(*Origin)(nil),                // 8: wirefreeze.v1.Origin
-	(*Check)(nil),                 // 9: wirefreeze.v1.Check
-	(*Approval)(nil),              // 10: wirefreeze.v1.Approval
-	(*Deployment)(nil),            // 11: wirefreeze.v1.Deployment
-	(*Token)(nil),                 // 12: wirefreeze.v1.Token
-	(*AuditEvent)(nil),            // 13: wirefreeze.v1.AuditEvent
-	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
-	(Encoding)(0),                 // 15: wirefreeze.v1.Encoding
-	(*Counts)(nil),                // 16: wirefreeze.v1.Counts
-	(Outcome)(0),                  // 17: wirefreeze.v1.Outcome
-	(*Application)(nil),           // 18: wirefreeze.v1.Application
+	(*AnyPayloads)(nil),           // 5: wirefreeze.v1.AnyPayloads
+	(*PolicyOverride)(nil),        // 6: wirefreeze.v1.PolicyOverride
+	(*Line)(nil),                  // 7: wirefreeze.v1.Line
+	(*Revision)(nil),              // 8: wirefreeze.v1.Revision
+	(*Origin)(nil),                // 9: wirefreeze.v1.Origin
+	(*Check)(nil),                 // 10: wirefreeze.v1.Check
+	(*Approval)(nil),              // 11: wirefreeze.v1.Approval
+	(*Deployment)(nil),            // 12: wirefreeze.v1.Deployment
+	(*Token)(nil),                 // 13: wirefreeze.v1.Token
+	(*AuditEvent)(nil),            // 14: wirefreeze.v1.AuditEvent
+	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
+	(Encoding)(0),                 // 16: wirefreeze.v1.Encoding
+	(*Counts)(nil),                // 17: wirefreeze.v1.Counts
+	(Outcome)(0),                  // 18: wirefreeze.v1.Outcome
+	(*Application)(nil),           // 19: wirefreeze.v1.Application
 }
 var file_wirefreeze_v1_records_proto_depIdxs = []int32{
 	4,  // 0: wirefreeze.v1.Contract.policy:type_name -> wirefreeze.v1.Policy
-	14, // 1: wirefreeze.v1.Contract.create_time:type_name -> google.protobuf.Timestamp
-	15, // 2: wirefreeze.v1.Policy.encodings:type_name -> wirefreeze.v1.Encoding
+	15, // 1: wirefreeze.v1.Contract.create_time:type_name -> google.protobuf.Timestamp
+	16, // 2: wirefreeze.v1.Policy.encodings:type_name -> wirefreeze.v1.Encoding
 	0,  // 3: wirefreeze.v1.Policy.fail_on:type_name -> wirefreeze.v1.FailOn
-	5,  // 4: wirefreeze.v1.Policy.overrides:type_name -> wirefreeze.v1.PolicyOverride
-	15, // 5: wirefreeze.v1.PolicyOverride.encodings:type_name -> wirefreeze.v1.Encoding
-	0,  // 6: wirefreeze.v1.PolicyOverride.fail_on:type_name -> wirefreeze.v1.FailOn
-	14, // 7: wirefreeze.v1.Line.create_time:type_name -> google.protobuf.Timestamp
-	16, // 8: wirefreeze.v1.Revision.counts:type_name -> wirefreeze.v1.Counts
-	8,  // 9: wirefreeze.v1.Revision.origin:type_name -> wirefreeze.v1.Origin
-	14, // 10: wirefreeze.v1.Revision.create_time:type_name -> google.protobuf.Timestamp
-	17, // 11: wirefreeze.v1.Check.outcome:type_name -> wirefreeze.v1.Outcome
-	16, // 12: wirefreeze.v1.Check.counts:type_name -> wirefreeze.v1.Counts
-	8,  // 13: wirefreeze.v1.Check.origin:type_name -> wirefreeze.v1.Origin
-	14, // 14: wirefreeze.v1.Check.create_time:type_name -> google.protobuf.Timestamp
-	14, // 15: wirefreeze.v1.Approval.create_time:type_name -> google.protobuf.Timestamp
-	18, // 16: wirefreeze.v1.Deployment.application:type_name -> wirefreeze.v1.Application
-	14, // 17: wirefreeze.v1.Deployment.create_time:type_name -> google.protobuf.Timestamp
-	1,  // 18: wirefreeze.v1.Token.role:type_name -> wirefreeze.v1.Role
-	14, // 19: wirefreeze.v1.Token.create_time:type_name -> google.protobuf.Timestamp
-	14, // 20: wirefreeze.v1.Token.revoke_time:type_name -> google.protobuf.Timestamp
-	14, // 21: wirefreeze.v1.AuditEvent.time:type_name -> google.protobuf.Timestamp
-	2,  // 22: wirefreeze.v1.AuditEvent.action:type_name -> wirefreeze.v1.Action
-	23, // [23:23] is the sub-list for method output_type
-	23, // [23:23] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	6,  // 4: wirefreeze.v1.Policy.overrides:type_name -> wirefreeze.v1.PolicyOverride
+	5,  // 5: wirefreeze.v1.Policy.any:type_name -> wirefreeze.v1.AnyPayloads
+	16, // 6: wirefreeze.v1.PolicyOverride.encodings:type_name -> wirefreeze.v1.Encoding
+	0,  // 7: wirefreeze.v1.PolicyOverride.fail_on:type_name -> wirefreeze.v1.FailOn
+	15, // 8: wirefreeze.v1.Line.create_time:type_name -> google.protobuf.Timestamp
+	17, // 9: wirefreeze.v1.Revision.counts:type_name -> wirefreeze.v1.Counts
+	9,  // 10: wirefreeze.v1.Revision.origin:type_name -> wirefreeze.v1.Origin
+	15, // 11: wirefreeze.v1.Revision.create_time:type_name -> google.protobuf.Timestamp
+	18, // 12: wirefreeze.v1.Check.outcome:type_name -> wirefreeze.v1.Outcome
+	17, // 13: wirefreeze.v1.Check.counts:type_name -> wirefreeze.v1.Counts
+	9,  // 14: wirefreeze.v1.Check.origin:type_name -> wirefreeze.v1.Origin
+	15, // 15: wirefreeze.v1.Check.create_time:type_name -> google.protobuf.Timestamp
+	15, // 16: wirefreeze.v1.Approval.create_time:type_name -> google.protobuf.Timestamp
+	19, // 17: wirefreeze.v1.Deployment.application:type_name -> wirefreeze.v1.Application
+	15, // 18: wirefreeze.v1.Deployment.create_time:type_name -> google.protobuf.Timestamp
+	1,  // 19: wirefreeze.v1.Token.role:type_name -> wirefreeze.v1.Role
+	15, // 20: wirefreeze.v1.Token.create_time:type_name -> google.protobuf.Timestamp
+	15, // 21: wirefreeze.v1.Token.revoke_time:type_name -> google.protobuf.Timestamp
+	15, // 22: wirefreeze.v1.AuditEvent.time:type_name -> google.protobuf.Timestamp
+	2,  // 23: wirefreeze.v1.AuditEvent.action:type_name -> wirefreeze.v1.Action
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_wirefreeze_v1_records_proto_init() }
@@ -1375,7 +1435,7 @@ func file_wirefreeze_v1_records_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_wirefreeze_v1_records_proto_rawDesc), len(file_wirefreeze_v1_records_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
