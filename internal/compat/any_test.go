@@ -141,7 +141,8 @@ func TestNoNamedMessageVanishesUnreported(t *testing.T) {
 				isBreak := f.Impact.On(compat.Binary) == compat.Breaking
 				return f.Before.Stable == "message "+string(name) && (isBreak || f.Rule == compat.TypeTurnedExternal)
 			}
-			if m.Origin == shape.Own && after.Message(name) == nil && !slices.ContainsFunc(result.Findings, isReported) {
+			isGone := m.Origin == shape.Own && after.Message(name) == nil
+			if isGone && !slices.ContainsFunc(result.Findings, isReported) {
 				t.Errorf("%s is gone, and the findings are %q", name, harmText(result.Findings))
 			}
 		}
@@ -173,7 +174,7 @@ func TestANamedMessageTravelsByItself(t *testing.T) {
 	binary := compat.Encodings{compat.Binary}
 	widened := compareWithAny(t, shopWithAny, only("p.Query"), "int32 limit", "int64 limit")[0]
 	reach := widened.Reach()
-	if !slices.Equal(reach.Roots, []shape.Name{"p.Query"}) || !slices.Equal(reach.Requests, []shape.Name{"p.Shop.Get"}) {
+	if fmt.Sprint(reach.Requests, reach.Roots) != "[p.Shop.Get] [p.Query]" {
 		t.Errorf("the reach is %v", reach)
 	}
 	if rollout := widened.Rollout(reach, binary); !strings.Contains(rollout.Condition, "also travels outside rpcs") {

@@ -244,7 +244,8 @@ func TestUsesThatFitNothingOrTwoAreRefused(t *testing.T) {
 		"Order":      "no rpc",
 		"":           "no rpc",
 	} {
-		_, err := fleet.ResolveUses(c, api.ApplicationRole_APPLICATION_ROLE_CLIENT, []string{uses}, compat.AnyPayloads{})
+		const role = api.ApplicationRole_APPLICATION_ROLE_CLIENT
+		_, err := fleet.ResolveUses(c, role, []string{uses}, compat.AnyPayloads{})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", uses, err, want)
 		}
