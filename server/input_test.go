@@ -96,7 +96,7 @@ func TestBadInputIsRefusedWithItsPlace(t *testing.T) {
 		"shop.proto:4:":        {Files: servicekit.Files(orderWith("string id = "))},
 		"shop.proto:5:3":       {Files: servicekit.Files(orderWith("string id = 1", "Absent a = 2"))},
 		"no definitions":       {Files: servicekit.Files(`syntax = "proto3";`)},
-		"has no message":       {FrozenText: "wirefreeze 1\npackage shop.v1\n"},
+		"has no message":       {FrozenText: "wirefreeze 1\npackage other.v1\n"},
 		"frozen_text:4":        {FrozenText: orderText("field Order one")},
 		"not a descriptor set": {DescriptorSet: []byte("text")},
 		`"../a.proto"`:         {Files: at("../a.proto")},

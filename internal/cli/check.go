@@ -106,7 +106,7 @@ func (f *flags) matchSummary(result *project.Result, inputs []string) string {
 	switch {
 	case result.Base == nil:
 		return passed + " (" + census + ")."
-	case result.Base.Contract.Empty():
+	case result.Base.Contract.Blank():
 		return passed + ", and " + f.base + " has none yet."
 	}
 	return passed + ", and no break since " + f.base + " is hidden (" + census + ")."

@@ -92,6 +92,16 @@ syntax = "proto3"; package grpc.health.v1; message Ping {} service Health { rpc 
 	wantRun(t, dir, 1, []string{"check", without}, "Health.Check was removed")
 }
 
+func TestAServerThatHasLostItsLastRPC(t *testing.T) {
+	const header = `syntax = "proto3"; package p; import "google/protobuf/empty.proto"; `
+	dir := sourceFolder(t, header+"service S { rpc Ping(google.protobuf.Empty) returns (google.protobuf.Empty); }")
+	wantRun(t, dir, 0, []string{"freeze"})
+	emptied := liveServer(t, `syntax = "proto3"; package p; service S {}`, testkit.ReflectionV1)
+	wantRun(t, dir, 1, []string{"check", "grpc://" + emptied}, "p.S.Ping was removed")
+	unrelated := liveServer(t, `syntax = "proto3"; package q; service S {}`, testkit.ReflectionV1)
+	wantRun(t, dir, 2, []string{"check", "grpc://" + unrelated}, "no definitions")
+}
+
 func TestAServerThatCannotBeReadIsAnError(t *testing.T) {
 	dir := t.TempDir()
 	withoutReflection := liveServer(t, servedShop, 0)

@@ -20,7 +20,7 @@ import (
 func (a *app) freezeRemotely(ctx context.Context, f *flags, inputs []string) error {
 	// Unlike a check, this takes the frozen folder as an input. That is how a
 	// local contract moves to a service.
-	up, err := a.prepareUpload(ctx, f, inputs, (*project.Project).Load, f.remote.head)
+	up, err := a.prepareUpload(ctx, f, inputs, (*project.Project).LoadToCompare, f.remote.head)
 	if err != nil {
 		return err
 	}

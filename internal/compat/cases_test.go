@@ -40,6 +40,9 @@ func summarize(findings []*compat.Finding) []string {
 func reread(t *testing.T, c *shape.Contract) *shape.Contract {
 	t.Helper()
 	text := lockfile.Format(c).Join()
+	if text == "" {
+		return shape.NewContract() // It has no frozen file.
+	}
 	frozen, err := lockfile.Parse("frozen.wire", text)
 	if err != nil {
 		t.Fatalf("%v\n%s", err, text)

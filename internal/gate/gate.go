@@ -125,7 +125,7 @@ func (d *Decision) addChanges(ctx context.Context, ruler *Ruler) error {
 	d.comparison = comparison
 	d.selection.followRenames(comparison)
 	d.Rulings = ruler.ApplyAll(findings)
-	d.NothingFrozen = before.Empty()
+	d.NothingFrozen = check.ComparedWith().Blank()
 	d.UpToDate = !d.NothingFrozen && len(findings) == 0 && len(comparison.Unrecorded) == 0
 	if check.Purpose != Freezing {
 		for _, family := range comparison.Unrecorded {
@@ -158,7 +158,7 @@ func (d *Decision) note(format string, args ...any) {
 
 // ComparedWith returns the contract that the current one is compared with.
 func (c Check) ComparedWith() *shape.Contract {
-	if c.Base != nil && (c.Purpose == Freezing || c.Frozen.Empty()) {
+	if c.Base != nil && (c.Purpose == Freezing || c.Frozen.Blank()) {
 		return c.Base.Contract
 	}
 	return c.Frozen

@@ -18,7 +18,7 @@ func (d *Decision) Next() (*shape.Contract, shape.Scope) {
 	}
 	// Only a freeze from a base can have frozen files that are not its start.
 	frozen := d.check.Frozen
-	if frozen.Empty() {
+	if frozen.Blank() {
 		frozen = start
 	}
 	for _, a := range acceptedSince(start.Accepted, frozen.Accepted) {

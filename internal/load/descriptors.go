@@ -91,7 +91,15 @@ func (l *Loader) LoadDescriptorSet(ctx context.Context, name string, data []byte
 	if err != nil {
 		return nil, err
 	}
-	return l.nonEmpty([]string{name}, contract)
+	if contract.Empty() {
+		contract.EmptyPackages = map[shape.Name]bool{}
+		for _, file := range descriptors {
+			if isInput(file) {
+				contract.EmptyPackages[shape.Name(file.GetPackage())] = true
+			}
+		}
+	}
+	return l.nonBlank([]string{name}, contract)
 }
 
 func decodeSet(ctx context.Context, name string, data []byte) ([]compiled, error) {

@@ -59,7 +59,9 @@ func TestExportKeepsTheShapeAndCompiles(t *testing.T) {
 	}
 	testkit.EachCase(t, func(t *testing.T, c testkit.Case) {
 		check(t, testkit.Load(t, c.Dir, "old"))
-		check(t, testkit.Load(t, c.Dir, "new"))
+		if after := testkit.Load(t, c.Dir, "new"); !after.Empty() {
+			check(t, after)
+		}
 	})
 	t.Run("literals", func(t *testing.T) {
 		check(t, testkit.Load(t, filepath.Join(testkit.Root(), "testdata", "literals")))

@@ -32,7 +32,8 @@ type Loader struct {
 }
 
 // Load returns the contract that the inputs make up together; with none, the
-// project's. It is an error for it to be empty.
+// project's. It is an error for it to be blank. It may be empty, which only a
+// comparison can tell from a wrong input: see RequireDefinitions.
 func (l *Loader) Load(ctx context.Context, inputs ...string) (*shape.Contract, error) {
 	if slices.Contains(inputs, "") {
 		return nil, errors.New(`an input is empty; write "." for the current folder`)
@@ -41,7 +42,7 @@ func (l *Loader) Load(ctx context.Context, inputs ...string) (*shape.Contract, e
 	if err != nil {
 		return nil, err
 	}
-	return l.nonEmpty(inputs, contract)
+	return l.nonBlank(inputs, contract)
 }
 
 func (l *Loader) load(ctx context.Context, inputs []string) (*shape.Contract, error) {
@@ -68,18 +69,31 @@ func (l *Loader) LoadSnapshot(ctx context.Context, files *source.Snapshot) (*sha
 	if err != nil {
 		return nil, err
 	}
-	return l.nonEmpty(nil, contract)
+	return l.nonBlank(nil, contract)
 }
 
 var errNoDefinitions = errors.New("no definitions: found no message, enum or rpc that is not excluded")
 
-// nonEmpty returns the contract, unless it has no definitions.
-func (l *Loader) nonEmpty(inputs []string, contract *shape.Contract) (*shape.Contract, error) {
-	if !Standalone(contract).Empty() {
-		return contract, nil
+// nonBlank returns the contract, unless the inputs do not even declare a package.
+func (l *Loader) nonBlank(inputs []string, contract *shape.Contract) (*shape.Contract, error) {
+	if Standalone(contract).Blank() {
+		return nil, l.noDefinitions(inputs)
 	}
+	return contract, nil
+}
+
+// RequireDefinitions refuses the contract of some inputs if it defines nothing,
+// unless it has emptied a package of one of those that it is to be compared with.
+func (l *Loader) RequireDefinitions(inputs []string, contract *shape.Contract, others ...*shape.Contract) error {
+	if Standalone(contract).Empty() && !slices.ContainsFunc(others, contract.EmptiesPackageOf) {
+		return l.noDefinitions(inputs)
+	}
+	return nil
+}
+
+func (l *Loader) noDefinitions(inputs []string) error {
 	names := cmp.Or(strings.Join(l.inputsOrRoots(inputs), ", "), ".")
-	return nil, inputErrorf(names, "%w", errNoDefinitions)
+	return inputErrorf(names, "%w", errNoDefinitions)
 }
 
 func (l *Loader) inputsOrRoots(inputs []string) []string {

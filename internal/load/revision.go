@@ -81,7 +81,7 @@ func (r *Revisions) Load(ctx context.Context, commit, label string, inputs []str
 	if err != nil {
 		return nil, err
 	}
-	return loader.nonEmpty(inputs, contract)
+	return loader.nonBlank(inputs, contract)
 }
 
 // settingsAt lays a commit's own settings over today's. Today's roots count only

@@ -34,5 +34,14 @@ func (l *Loader) server(ctx context.Context, address string) (*shape.Contract, e
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", address, err)
 	}
-	return all.Served(func(r *shape.RPC) bool { return serves(r.Service()) }), nil
+	served := all.Served(func(r *shape.RPC) bool { return serves(r.Service()) })
+	if Standalone(served).Empty() {
+		served.EmptyPackages = map[shape.Name]bool{}
+		for _, service := range schema.Services {
+			if !reflection.IsInfrastructure(string(service)) {
+				served.EmptyPackages[shape.Name(service).Parent()] = true
+			}
+		}
+	}
+	return served, nil
 }

@@ -47,8 +47,23 @@ func (l *Loader) sources(ctx context.Context, from origin, settings Settings) (*
 		return nil, fmt.Errorf("cannot look for an import: %w", tree.Err())
 	case errors.Is(err, parse.ErrAbsentImport):
 		return nil, withUnsearched(err, tree.Unsearched())
+	case err == nil && contract.Empty():
+		contract.EmptyPackages, err = declaredPackages(sources)
 	}
 	return contract, err
+}
+
+// declaredPackages returns the packages of the input files.
+func declaredPackages(sources parse.Sources) (map[shape.Name]bool, error) {
+	packages := map[shape.Name]bool{}
+	for _, name := range sources.Inputs {
+		file, err := sources.Load(name)
+		if err != nil {
+			return nil, err
+		}
+		packages[file.Package] = true
+	}
+	return packages, nil
 }
 
 // withUnsearched adds to the error of an absent import the places where it may be.

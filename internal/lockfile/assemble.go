@@ -35,6 +35,12 @@ func assemble(sections []*section) (*shape.Contract, error) {
 	for _, memory := range c.Retired {
 		memory.Sort()
 	}
+	if c.Empty() && len(sections) > 0 {
+		c.EmptyPackages = map[shape.Name]bool{}
+		for _, s := range sections {
+			c.EmptyPackages[s.pkg] = true
+		}
+	}
 
 	// Validation is short, so it needs no cancelling.
 	_, errs := parallel.Map(context.Background(), sections, func(s *section) (struct{}, error) {

@@ -18,10 +18,14 @@ import (
 // that service, and not the next line.
 const locationPrefix = "#@ "
 
-// FormatLocated is Format, joined, with the source position of each element.
+// FormatLocated is Format, joined, with the source position of each element. It
+// also names the packages of a contract that defines nothing.
 func FormatLocated(c *shape.Contract) string {
 	f := newFormatter(c)
 	f.located = true
+	for pkg := range c.EmptyPackages {
+		f.writerFor(pkg, "")
+	}
 	for _, name := range slices.Sorted(maps.Keys(c.Services)) {
 		w := f.writerFor(name.Parent(), name)
 		w.locate(c.Services[name], false, "service", string(name))

@@ -34,7 +34,7 @@ func (p *Project) openToFreeze(ctx context.Context, base *gate.Base) (*lockfile.
 // requireNamed refuses to overwrite the branch's work in a package that is only
 // reached. Where the folder cannot be read, the rest of such a file cannot be kept.
 func (p *Project) requireNamed(folder *lockfile.Folder, base *base, written shape.Scope) error {
-	if base == nil || len(p.options.Scope) == 0 || !folder.Contract.Empty() {
+	if base == nil || len(p.options.Scope) == 0 || !folder.Contract.Blank() {
 		return nil
 	}
 	onBranch, atBase := folder.Texts(), lockfile.Format(base.Contract)

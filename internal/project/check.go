@@ -42,7 +42,7 @@ func (p *Project) Check(ctx context.Context, inputs []string, baseRef string) (*
 	if err != nil {
 		return nil, err
 	}
-	if !folder.Exists() && (base == nil || base.Contract.Empty()) {
+	if !folder.Exists() && (base == nil || base.Contract.Blank()) {
 		return nil, p.noContract()
 	}
 	notes := base.notes()
@@ -51,6 +51,9 @@ func (p *Project) Check(ctx context.Context, inputs []string, baseRef string) (*
 	}
 	check := gate.Check{Purpose: gate.Verifying, Frozen: folder.Contract, Current: current, Base: base.forGate()}
 	check.NamedInputs = len(inputs) > 0
+	if err := p.requireDefinitions(inputs, current, check.Frozen, check.ComparedWith()); err != nil {
+		return nil, err
+	}
 	result, err := p.decide(ctx, check, notes...)
 	if err != nil {
 		return nil, err
@@ -64,12 +67,18 @@ func (p *Project) Check(ctx context.Context, inputs []string, baseRef string) (*
 
 // Diff compares any two inputs.
 func (p *Project) Diff(ctx context.Context, oldInput, newInput string) (*Result, error) {
-	before, err := p.Load(ctx, oldInput)
+	before, err := p.LoadToCompare(ctx, oldInput)
 	if err != nil {
 		return nil, err
 	}
-	after, err := p.Load(ctx, newInput)
+	after, err := p.LoadToCompare(ctx, newInput)
 	if err != nil {
+		return nil, err
+	}
+	if err := p.requireDefinitions([]string{oldInput}, before, after); err != nil {
+		return nil, err
+	}
+	if err := p.requireDefinitions([]string{newInput}, after, before); err != nil {
 		return nil, err
 	}
 	before, after = load.CompletePair(before, after)
@@ -107,7 +116,7 @@ func (p *Project) decide(ctx context.Context, check gate.Check, notes ...string)
 // The error is for those that cannot be read. It matters only if the gate then
 // refuses a pattern.
 func (p *Project) relatedContracts(ctx context.Context, check gate.Check) ([]*shape.Contract, error) {
-	if !check.NamedInputs && !check.Frozen.Empty() {
+	if !check.NamedInputs && !check.Frozen.Blank() {
 		return nil, nil // The check already has both.
 	}
 	frozen := func() (*shape.Contract, error) {

@@ -78,6 +78,9 @@ func (p *Project) Freeze(ctx context.Context, request FreezeRequest) (*FreezeRes
 		return nil, err
 	}
 	check.Frozen = folder.Contract
+	if err := p.requireDefinitions(request.Inputs, current, check.Frozen, check.ComparedWith()); err != nil {
+		return nil, err
+	}
 	result.Result, err = p.decide(ctx, check, base.notes()...)
 	if err != nil {
 		return nil, err

@@ -98,6 +98,22 @@ func (p *Project) loader() load.Loader {
 // Load returns the contract that the inputs make up; with none, that of the
 // project's sources. A server's is partial: see load.CompleteFrom.
 func (p *Project) Load(ctx context.Context, inputs ...string) (*shape.Contract, error) {
+	contract, err := p.LoadToCompare(ctx, inputs...)
+	if err != nil {
+		return nil, err
+	}
+	return contract, p.requireDefinitions(inputs, contract)
+}
+
+// requireDefinitions is load.Loader.RequireDefinitions.
+func (p *Project) requireDefinitions(inputs []string, contract *shape.Contract, others ...*shape.Contract) error {
+	loader := p.loader()
+	return loader.RequireDefinitions(inputs, contract, others...)
+}
+
+// LoadToCompare is Load for inputs that may have lost their last definition.
+// Whoever has the other side of the comparison must tell that from a wrong input.
+func (p *Project) LoadToCompare(ctx context.Context, inputs ...string) (*shape.Contract, error) {
 	meter := p.start(ReadingSources)
 	defer meter.Finish()
 	loader := p.loader()
@@ -111,8 +127,8 @@ func (p *Project) Load(ctx context.Context, inputs ...string) (*shape.Contract, 
 	return loader.Load(ctx, inputs...)
 }
 
-// LoadToCheck is Load for what is to be judged. It refuses the project's frozen
-// files, which say nothing about whether the sources have changed.
+// LoadToCheck is LoadToCompare for what is to be judged. It refuses the project's
+// frozen files, which say nothing about whether the sources have changed.
 func (p *Project) LoadToCheck(ctx context.Context, inputs ...string) (*shape.Contract, error) {
 	loader := p.loader()
 	for _, input := range inputs {
@@ -121,7 +137,7 @@ func (p *Project) LoadToCheck(ctx context.Context, inputs ...string) (*shape.Con
 			return nil, fmt.Errorf("%s: this is the frozen contract itself; %s", input, help)
 		}
 	}
-	return p.Load(ctx, inputs...)
+	return p.LoadToCompare(ctx, inputs...)
 }
 
 func (p *Project) start(task Task) Meter {

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
@@ -41,7 +42,11 @@ func (s *Service) Compare(ctx context.Context, request *api.CompareRequest) (*ap
 		if err != nil {
 			return err
 		}
-		check := gate.Check{Purpose: gate.Comparing, Frozen: shapes[0], Current: shapes[1]}
+		before, after := shapes[0], shapes[1]
+		if err := cmp.Or(requireDefinitions(before, after), requireDefinitions(after, before)); err != nil {
+			return err
+		}
+		check := gate.Check{Purpose: gate.Comparing, Frozen: before, Current: after}
 		if policy := contract.GetPolicy(); len(policy.GetOverrides())+len(policy.GetAny().GetMessages()) > 0 {
 			// A pattern may be for a package or a message that neither side has.
 			check.Related, err = s.headShapes(ctx, contract.GetName())

@@ -58,6 +58,9 @@ func (s *Service) withCandidate(
 		return err
 	}
 	return s.withInput(ctx, request, func(c *shape.Contract) error {
+		if err := requireDefinitions(c); err != nil {
+			return err
+		}
 		uses, err := fleet.ResolveUses(c, application.GetRole(), request.GetUses(), policy.Any)
 		if err != nil {
 			return invalid("%v", err)

@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"slices"
 
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
@@ -68,14 +69,20 @@ func parseInput(text string) (*shape.Contract, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.Empty() {
-		return nil, invalid("no definitions: the input has no message, enum or rpc")
-	}
 	if err := gate.RequireKnownFamilies(c); err != nil {
 		return nil, err
 	}
 	c.Accepted = nil // On the service, only an approval accepts a finding.
 	return c, nil
+}
+
+// requireDefinitions refuses an input that defines nothing, unless it has emptied
+// a package of a contract that it is to be compared with.
+func requireDefinitions(in *shape.Contract, others ...*shape.Contract) error {
+	if in.Empty() && !slices.ContainsFunc(others, in.EmptiesPackageOf) {
+		return invalid("no definitions: the input has no message, enum or rpc")
+	}
+	return nil
 }
 
 func (s *Service) withInput(ctx context.Context, in input, use func(*shape.Contract) error) error {

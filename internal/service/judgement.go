@@ -47,6 +47,9 @@ func (s *Service) judgeOnLine(
 		}
 		check.Frozen = frozen
 	}
+	if err := requireDefinitions(check.Current, check.Frozen); err != nil {
+		return nil, err
+	}
 	heads, err := s.heads(ctx, contract.GetName())
 	if err != nil {
 		return nil, err

@@ -103,6 +103,9 @@ type Contract struct {
 	// Partial is set if the contract has only what its rpcs reach, so that a
 	// type which it lacks may exist all the same.
 	Partial bool
+	// EmptyPackages is set only if the contract defines nothing. It has the
+	// packages that its files declare all the same.
+	EmptyPackages map[Name]bool
 }
 
 // NewContract returns an empty contract.
@@ -141,6 +144,24 @@ func (c *Contract) Enum(name Name) *Enum {
 // Empty reports whether the contract defines nothing.
 func (c *Contract) Empty() bool {
 	return len(c.RPCs)+len(c.Messages)+len(c.Enums) == 0
+}
+
+// Blank reports whether the contract has no trace of any package. One that has
+// lost its last definition is Empty, and not blank.
+func (c *Contract) Blank() bool {
+	return c.Empty() && len(c.EmptyPackages)+len(c.Retired)+len(c.RetiredRPCs) == 0
+}
+
+// EmptiesPackageOf reports whether c, which defines nothing, declares a package
+// that other has. That tells a removal of the last definition from a wrong input.
+func (c *Contract) EmptiesPackageOf(other *Contract) bool {
+	known := other.Packages()
+	for pkg := range c.EmptyPackages {
+		if known[pkg] || other.EmptyPackages[pkg] {
+			return true
+		}
+	}
+	return false
 }
 
 // Packages returns the set of packages that hold at least one fact.

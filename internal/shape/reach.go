@@ -27,6 +27,7 @@ func (c *Contract) Served(keep func(*RPC) bool) *Contract {
 	part := NewContract()
 	part.Partial = true
 	part.Services = c.Services
+	part.EmptyPackages = c.EmptyPackages
 	var payloads []Name
 	for name, r := range c.RPCs {
 		if keep(r) {
