@@ -41,6 +41,7 @@ func (f *Finding) describe(aspects ...aspect) bool {
 		f.Impact = f.Impact.and(a.impact)
 		titles = appendNew(titles, a.title)
 		f.Advice = append(f.Advice, a.advice()...)
+		f.aspectRules = append(f.aspectRules, a.rule)
 		if a.rule == NumberReused {
 			f.takesNumber = true
 		}

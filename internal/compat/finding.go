@@ -36,6 +36,8 @@ type Finding struct {
 	// takesNumber is set if one of the aspects is NumberReused.
 	takesNumber bool
 	links       []link
+	// aspectRules has the rule of each aspect.
+	aspectRules []Rule
 	// flow is set on a finding that was cut down to one flow of data.
 	flow *flowPart
 	// rename is set on the finding that reports the pair's new name.

@@ -1,0 +1,113 @@
+package compat
+
+import (
+	"fmt"
+
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+)
+
+func (s shift) asInsertion(owner shape.Name) *Group {
+	g := s.group(owner, FieldInserted, ValueInserted)
+	g.Title = s.title("inserted")
+	const inShort = "Give each new one a number that has never been used."
+	g.Remedy = joinSentences(s.restoreNumbers(), ownRemedies(s.inserted, inShort))
+	if s.changesFirstValue() {
+		g.Remedy = joinSentences(g.Remedy, "Declare what is new below the other values.")
+	}
+	return g
+}
+
+// asDeletion is for a shift that was found from the new side to the old.
+func (s shift) asDeletion(owner shape.Name) *Group {
+	g := s.group(owner, FieldDeleted, ValueDeleted)
+	g.Title = s.title("deleted")
+	deleted := s.inserted
+	if s.changesFirstValue() {
+		g.Remedy = fmt.Sprintf("Put back `%s;` as the first value.", deleted[0].Before.Shown)
+		deleted = deleted[1:]
+	}
+	const inShort = "Reserve the number and the name of each deleted one."
+	g.Remedy = joinSentences(g.Remedy, s.restoreNumbers(), ownRemedies(deleted, inShort))
+	return g
+}
+
+func (s shift) isEnum() bool { return s.moved[0].Site.IsEnum() }
+
+// changesFirstValue reports whether an enum starts with another value. New numbers
+// alone do not mend that: the first value is the default, and in an open enum it is zero.
+func (s shift) changesFirstValue() bool { return s.isEnum() && s.inserted[0].to.index == 0 }
+
+func (s shift) noun() string {
+	if s.isEnum() {
+		return "value"
+	}
+	return "field"
+}
+
+func (s shift) title(verb string) string {
+	var names []string
+	for _, c := range s.inserted {
+		names = append(names, c.to.name)
+	}
+	moved := fmt.Sprint(len(s.moved), " ", s.noun())
+	if len(s.moved) > 1 {
+		moved += "s"
+	}
+	return fmt.Sprintf("had %s %s, which renumbered %s", briefList(names), verb, moved)
+}
+
+func (s shift) effect() string {
+	effect := fmt.Sprintf("Binary carries numbers and not names, so each side reads a %[1]s that moved "+
+		"as another %[1]s, or not at all.", s.noun())
+	var revived []string
+	for _, c := range s.moved {
+		if _, is := slotsOf(c.Site); c.takesNumberFromThePast(is.number) {
+			revived = append(revived, fmt.Sprint(is.number))
+		}
+	}
+	if len(revived) > 0 {
+		effect += fmt.Sprintf(" Older data may also use %s, which had been reserved or retired.", briefList(revived))
+	}
+	return effect
+}
+
+func (s shift) jsonEffect() string {
+	for _, c := range s.moved {
+		if c.hasOnly(ValueRenumbered, NumberReused) && c.Impact.On(JSON) == Breaking {
+			return "JSON leaves out a default value, and the two sides no longer agree on which that is."
+		}
+	}
+	return ""
+}
+
+// takesNumberFromThePast reports whether the member's new number was used before, but not on the old side.
+func (c memberChange) takesNumberFromThePast(number int32) bool {
+	if c.Site.IsEnum() {
+		return c.TakesUsedNumber() && c.Site.OldEnum.Value(number) == nil
+	}
+	return c.TakesUsedNumber() && c.Site.OldMessage.Field(number) == nil
+}
+
+func (s shift) restoreNumbers() string {
+	var numbered []string
+	for _, c := range s.moved {
+		was, is := slotsOf(c.Site)
+		numbered = append(numbered, fmt.Sprintf("`%s = %d`", is.name, was.number))
+	}
+	if len(numbered) == 1 {
+		return fmt.Sprintf("Restore the old number: %s.", numbered[0])
+	}
+	return fmt.Sprintf("Restore the old numbers: %s.", briefList(numbered))
+}
+
+// ownRemedies joins the remedies of a few findings. For many, it returns inShort.
+func ownRemedies(changes []memberChange, inShort string) string {
+	if len(changes) > mostNamed {
+		return inShort
+	}
+	var remedies []string
+	for _, c := range changes {
+		remedies = append(remedies, c.Remedy)
+	}
+	return joinSentences(remedies...)
+}
