@@ -54,6 +54,20 @@ type Finding struct {
 	File          string
 	// Line counts from 1, and is zero for an input without lines.
 	Line int
+	// GroupID is empty unless the finding is in a group.
+	GroupID string
+}
+
+// Group is two or more findings that one edit caused.
+type Group struct {
+	// ID is what "wirefreeze freeze --accept" takes for all of them.
+	ID string
+	// Kind is the kind of edit, such as "field-inserted".
+	Kind string
+	// Title names the edit. Remedy says what to do about all of it; it is empty if all is safe.
+	Title, Remedy string
+	// Findings come worst first.
+	Findings []Finding
 }
 
 // Report is the result of a comparison.
@@ -61,6 +75,8 @@ type Report struct {
 	Passed bool
 	// Findings come worst first.
 	Findings []Finding
+	// Groups gather those of the Findings that have one cause.
+	Groups []Group
 	// Notes say what a reader should know about how the check was made.
 	Notes []string
 
@@ -161,7 +177,27 @@ func newReport(result *project.Result, err error) (*Report, error) {
 			Remedy:  f.GetRemedy(),
 			File:    f.GetPosition().GetFile(),
 			Line:    int(f.GetPosition().GetLine()),
+			GroupID: f.GetGroupId(),
 		})
 	}
+	r.Groups = newGroups(result.Report, r.Findings)
 	return r, nil
+}
+
+func newGroups(message *api.Report, findings []Finding) []Group {
+	members := map[string][]Finding{}
+	for _, f := range findings {
+		members[f.GroupID] = append(members[f.GroupID], f)
+	}
+	var groups []Group
+	for _, g := range message.GetGroups() {
+		groups = append(groups, Group{
+			ID:       g.GetId(),
+			Kind:     g.GetKind(),
+			Title:    g.GetTitle(),
+			Remedy:   g.GetRemedy(),
+			Findings: members[g.GetId()],
+		})
+	}
+	return groups
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -69,6 +70,26 @@ func TestAssertFrozenFailsUnlessAllWasCheckedAndIsFrozen(t *testing.T) {
 		if !strings.Contains(r.failures, test.want) {
 			t.Errorf("with %s the failure is %q, want %q", test.fields, r.failures, test.want)
 		}
+	}
+}
+
+func TestAReportKeepsEveryFindingAndAddsTheGroups(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "shop.proto", order("bool gift = 2; int32 total = 3; bool paid = 9;"))
+	write(t, dir, "frozen/shop.v1.wire", frozenOrder)
+	r, err := wirefreeze.Check(t.Context(), dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(r.Findings) != 3 || len(r.Groups) != 1 {
+		t.Fatalf("the findings are %v, and the groups %v", r.Findings, r.Groups)
+	}
+	group := r.Groups[0]
+	if group.Kind != "field-inserted" || !slices.Equal(group.Findings, r.Findings[:2]) {
+		t.Errorf("the group is %+v", group)
+	}
+	if r.Findings[0].GroupID != group.ID || r.Findings[2].GroupID != "" {
+		t.Errorf("the findings are %+v", r.Findings)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
 	"github.com/wirefreeze/wirefreeze/internal/project"
+	"github.com/wirefreeze/wirefreeze/internal/report"
 )
 
 // freezeLine returns a freeze command with the same inputs and flags as this command.
@@ -46,7 +47,7 @@ func (f *flags) freezeLine(inputs []string) []string {
 	return words
 }
 
-// mostIDsListed is how many findings a suggested command names one by one.
+// mostIDsListed is how many findings and groups a suggested command names one by one.
 const mostIDsListed = 20
 
 // reasonPlaceholder ends a suggested command that needs a reason.
@@ -58,15 +59,23 @@ func commandAdvice(intro string, command []string) []string {
 
 // acceptAdvice gives the freeze command that accepts some findings.
 func acceptAdvice(command []string, findings gate.Rulings) []string {
+	var ids []string
+	listed := map[string]bool{}
+	for _, f := range findings {
+		if id := f.IDToAccept(); !listed[id] {
+			listed[id] = true
+			ids = append(ids, id)
+		}
+	}
 	intro := "If these changes are intended, record them with a reason:"
-	if len(findings) == 1 {
+	if len(ids) == 1 {
 		intro = "If this change is intended, record it with a reason:"
 	}
 	accept := []string{"--accept", project.AcceptAll}
-	if len(findings) <= mostIDsListed {
+	if len(ids) <= mostIDsListed {
 		accept = nil
-		for _, f := range findings {
-			accept = append(accept, "--accept", f.ID)
+		for _, id := range ids {
+			accept = append(accept, "--accept", id)
 		}
 	}
 	return []string{intro, "  " + shellLine(slices.Concat(command, accept)) + reasonPlaceholder}
@@ -76,9 +85,9 @@ func acceptAdvice(command []string, findings gate.Rulings) []string {
 // gives nothing if there are none, or too many to list.
 func (r *remote) approveAdvice(from *api.Report) []string {
 	var ids []string
-	for _, finding := range from.GetFindings() {
-		if finding.GetFails() && finding.GetVerdict() != api.Verdict_VERDICT_SAFE {
-			ids = append(ids, finding.GetId())
+	for _, item := range report.Items(from) {
+		if item.GetFails() && !report.IsSafe(item.Finding) {
+			ids = append(ids, item.GetId())
 		}
 	}
 	if len(ids) == 0 || len(ids) > mostIDsListed {

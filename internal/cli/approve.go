@@ -8,6 +8,7 @@ import (
 
 	"github.com/wirefreeze/wirefreeze/internal/api/client"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/report"
 )
 
 type approveFlags struct {
@@ -22,7 +23,8 @@ func (a *app) approveCommand() *cobra.Command {
 		Use:   "approve ID...",
 		Short: "Let findings through on a service",
 		Long: `Let findings through on a service. An approval holds across re-runs, and is used
-up by the freeze that records the change. A check must have reported the finding.`,
+up by the freeze that records the change. A check must have reported the finding.
+The ID of a group stands for each of its findings.`,
 		Example: `  wirefreeze approve 7f3a9c21 --contract shop --reason "No client has sent it since 4.2"
   wirefreeze approve 7f3a9c21 --contract shop --revoke`,
 		Args: arguments(1, math.MaxInt),
@@ -52,8 +54,12 @@ func (a *app) approve(ctx context.Context, f *approveFlags, ids []string) error 
 			return err
 		}
 		approval := reply.GetApproval()
+		title := approval.GetTitle()
+		if count := len(reply.GetMembers()); count > 0 {
+			title += " (" + report.Plural(count, "finding") + ")"
+		}
 		a.say("Approved %s on %s, by %s: %s.",
-			approval.GetFindingId(), approval.GetLine(), approval.GetApprover(), approval.GetTitle())
+			approval.GetFindingId(), approval.GetLine(), approval.GetApprover(), title)
 	}
 	return nil
 }

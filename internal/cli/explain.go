@@ -13,7 +13,7 @@ import (
 func (a *app) explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain [RULE]",
-		Short: "Explain a rule, or list them",
+		Short: "Explain a rule or a kind of group, or list the rules",
 		Args:  arguments(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -40,11 +40,20 @@ func (a *app) listRules() error {
 func (a *app) explainRule(name string) error {
 	for _, doc := range compat.Catalogue() {
 		if string(doc.Rule) == name {
-			_, err := fmt.Fprintf(a.stdout, "%s: %s\n\n%s\n", doc.Rule, doc.Summary, wrap(doc.Verdicts, 80))
-			return err
+			return a.printExplanation(name, doc.Summary, doc.Verdicts)
+		}
+	}
+	for _, doc := range compat.GroupCatalogue() {
+		if string(doc.Kind) == name {
+			return a.printExplanation(name, doc.Summary, doc.Members+" Its ID accepts them all.")
 		}
 	}
 	return fmt.Errorf("unknown rule %q; 'wirefreeze explain' lists them", name)
+}
+
+func (a *app) printExplanation(name, summary, details string) error {
+	_, err := fmt.Fprintf(a.stdout, "%s: %s\n\n%s\n", name, summary, wrap(details, 80))
+	return err
 }
 
 // wrap breaks text between words, into lines of at most width bytes.

@@ -20,9 +20,9 @@ func (a *app) freezeCommand() *cobra.Command {
 		Use:   "freeze [INPUT...]",
 		Short: "Write the frozen contract",
 		Long: `Write the frozen contract. Safe changes are recorded as they are. Each risky or
-breaking one needs --accept with its ID, and a --reason, unless fail-on lets it
-pass; without that nothing is written. The sources are found as for
-"wirefreeze check".
+breaking one needs --accept with its ID or its group's, and a --reason, unless
+fail-on lets it pass; without that nothing is written. The sources are found as
+for "wirefreeze check".
 
 With --server and --contract, the service records them as a new revision, and an
 approval there takes the place of --accept.`,
@@ -54,7 +54,7 @@ approval there takes the place of --accept.`,
 	set.Int64Var(&f.remote.from, "from", 0,
 		"start a new line on the service from this `REVISION` (default: the head of main)")
 	set.StringSliceVar(&request.Accept, "accept", nil,
-		"let the finding with this `ID` through, or all of them with \"all\" (repeatable)")
+		"let the finding or group with this `ID` through, or all of them with \"all\" (repeatable)")
 	set.StringVar(&request.Reason, "reason", "", "`TEXT` that says why; it is kept in the frozen file")
 	complete(cmd, "accept", project.AcceptAll)
 	return cmd

@@ -107,7 +107,7 @@ func ownRemedies(changes []memberChange, inShort string) string {
 	}
 	var remedies []string
 	for _, c := range changes {
-		remedies = append(remedies, c.Remedy)
+		remedies = append(remedies, c.Remedy(Encodings{Binary}))
 	}
 	return joinSentences(remedies...)
 }

@@ -51,7 +51,8 @@ func newAcceptanceIndex(accepted []shape.Acceptance) acceptanceIndex {
 
 // Reason returns why a finding was accepted, if a chain of acceptances leads from
 // exactly its old spelling to exactly its new one.
-func (index acceptanceIndex) Reason(f *compat.Finding) (string, bool) {
+func (index acceptanceIndex) Reason(r Ruling) (string, bool) {
+	f := r.Finding
 	goal := endState(f.Rule, f.After.Stable)
 	reasonsTo := map[string][]string{f.Before.Stable: nil}
 	for pending := []string{f.Before.Stable}; len(pending) > 0; pending = pending[1:] {

@@ -72,18 +72,20 @@ func (d *Decision) addHiddenChanges(ctx context.Context, ruler *Ruler) error {
 	if err != nil {
 		return err
 	}
-	sinceBase := ruler.ApplyAll(findings).Where(Ruling.Harmful)
-	sinceBase.accept(check.acceptedOnBranch().Reason)
-	// The freeze to suggest starts from the base too, so only these need accepting.
-	d.ToAccept = sinceBase.Where(Ruling.NeedsAcceptance)
-
+	// The freeze to suggest starts from the base too, so its groups are the ones to
+	// show, and only these findings need accepting.
 	reported := d.Rulings.digests()
-	for _, r := range sinceBase {
-		if !reported[r.Digest] {
-			r.Title += ", since " + check.Base.Name
-			d.Rulings = append(d.Rulings, r)
-		}
-	}
+	sinceBase := ruler.ApplyAll(findings)
+	sinceBase.group()
+	sinceBase = sinceBase.Where(func(r Ruling) bool { return r.Harmful() || reported[r.Digest] })
+	sinceBase.dropLoneGroups()
+	sinceBase.accept(check.acceptedOnBranch().Reason)
+	d.ToAccept = sinceBase.Where(Ruling.NeedsAcceptance)
+	d.Rulings.regroupLike(sinceBase)
+
+	hidden := sinceBase.Where(func(r Ruling) bool { return !reported[r.Digest] })
+	hidden.qualify(", since " + check.Base.Name)
+	d.Rulings = append(d.Rulings, hidden...)
 	dropped, err := droppedMemory(ctx, check.Base.Contract, check.Frozen, selected)
 	if err != nil {
 		return err

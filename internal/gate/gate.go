@@ -125,6 +125,7 @@ func (d *Decision) addChanges(ctx context.Context, ruler *Ruler) error {
 	d.comparison = comparison
 	d.selection.followRenames(comparison)
 	d.Rulings = ruler.ApplyAll(findings)
+	d.Rulings.group()
 	d.NothingFrozen = check.ComparedWith().Blank()
 	d.UpToDate = !d.NothingFrozen && len(findings) == 0 && len(comparison.Unrecorded) == 0
 	if check.Purpose != Freezing {
@@ -145,10 +146,11 @@ func (d *Decision) acceptToFreeze() {
 	if d.Outcome() != Passed {
 		return
 	}
-	d.Rulings.accept(func(*compat.Finding) (string, bool) { return AcceptedByPolicy, true })
+	d.Rulings.accept(func(Ruling) (string, bool) { return AcceptedByPolicy, true })
 	if d.NothingFrozen {
 		// Listing every definition as added would tell nobody anything.
 		d.Rulings = d.Rulings.Where(Ruling.Harmful)
+		d.Rulings.dropLoneGroups()
 	}
 }
 

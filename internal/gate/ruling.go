@@ -20,6 +20,8 @@ type Ruling struct {
 	Accepted bool
 	// Sibling is the other line that the finding compares with, if any.
 	Sibling string
+	// Group is nil unless other findings have the same cause.
+	Group *Group
 }
 
 // Harmful reports whether the finding is risky or breaking.
@@ -73,7 +75,7 @@ func (rs Rulings) digests() map[string]bool {
 }
 
 // Acceptor says whether a risky or breaking finding is let through, and why.
-type Acceptor func(*compat.Finding) (reason string, accepted bool)
+type Acceptor func(Ruling) (reason string, accepted bool)
 
 // accept offers each harmful finding that is not yet accepted to an acceptor,
 // which may be nil.
@@ -83,7 +85,7 @@ func (rs Rulings) accept(acceptor Acceptor) {
 		if acceptor == nil || r.Accepted || !r.Harmful() {
 			continue
 		}
-		if reason, accepted := acceptor(r.Finding); accepted {
+		if reason, accepted := acceptor(*r); accepted {
 			r.Accepted = true
 			r.Reason = reason
 		}

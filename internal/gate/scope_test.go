@@ -18,7 +18,7 @@ import (
 // freeze accepts every change in scope, and returns what a frozen folder then reads as.
 func freeze(t *testing.T, frozen, current *shape.Contract, scope shape.Scope) *shape.Contract {
 	t.Helper()
-	acceptAll := func(*compat.Finding) (string, bool) { return "intended", true }
+	acceptAll := func(gate.Ruling) (string, bool) { return "intended", true }
 	check := gate.Check{Purpose: gate.Freezing, Frozen: frozen, Current: current, Scope: scope, Accept: acceptAll}
 	next, written := decide(t, check).Next()
 	texts := lockfile.Format(frozen)

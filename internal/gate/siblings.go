@@ -39,13 +39,13 @@ func (d *Decision) addConflicts(ctx context.Context, ruler *Ruler) error {
 		rulings := ruler.ApplyAll(findings)
 		rulings.accept(forward.Reason)
 		rulings.accept(backward.Reason)
+		rulings = rulings.Where(func(r Ruling) bool { return r.Harmful() && !r.Accepted && !reported[r.Digest] })
+		rulings.group()
+		rulings.qualify(", compared with the line " + sibling.Name)
 		for _, r := range rulings {
-			if r.Harmful() && !r.Accepted && !reported[r.Digest] {
-				r.Title += ", compared with the line " + sibling.Name
-				r.Sibling = sibling.Name
-				reported[r.Digest] = true
-				d.Rulings = append(d.Rulings, r)
-			}
+			r.Sibling = sibling.Name
+			reported[r.Digest] = true
+			d.Rulings = append(d.Rulings, r)
 		}
 	}
 	d.Rulings.sort()

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
 	"github.com/wirefreeze/wirefreeze/internal/load"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
@@ -25,7 +24,7 @@ type FreezeRequest struct {
 	BaseRef string
 	// History learns retired numbers from the git history of the sources.
 	History bool
-	// Accept has the IDs of the findings to let through, and Reason says why.
+	// Accept has the IDs of the findings and groups to let through, and Reason says why.
 	Accept []string
 	Reason string
 }
@@ -138,23 +137,33 @@ func (r FreezeRequest) acceptor() gate.Acceptor {
 	for _, id := range r.Accept {
 		chosen[id] = true
 	}
-	return func(f *compat.Finding) (string, bool) { return r.Reason, chosen[AcceptAll] || chosen[f.ID] }
+	return func(ruling gate.Ruling) (string, bool) {
+		return r.Reason, chosen[AcceptAll] || chosen[ruling.ID] || chosen[ruling.IDToAccept()]
+	}
 }
 
-// requireKnownIDs refuses an ID that fits no finding, unless it was accepted
+// requireKnownIDs refuses an ID that fits no finding or group, unless it was accepted
 // before: the same command can then be run again.
 func (r FreezeRequest) requireKnownIDs(decision *gate.Decision, earlier []shape.Acceptance) error {
 	known := map[string]bool{AcceptAll: true}
 	for _, ruling := range decision.Rulings {
 		known[ruling.ID] = true
+		known[ruling.IDToAccept()] = true
 	}
 	for _, acceptance := range earlier {
 		known[acceptance.ID] = true
 	}
+	// The frozen file has only the IDs of a group's findings, so the reason must show a second run.
+	hasSameReason := func(a shape.Acceptance) bool { return a.Reason == r.Reason }
+	isSecondRun := decision.Outcome() == gate.Passed && slices.ContainsFunc(earlier, hasSameReason)
+	const help = "an ID changes with its change, so run wirefreeze check for the current ones"
 	for _, id := range r.Accept {
-		if !known[id] {
-			const help = "an ID changes with its change, so run wirefreeze check for the current ones"
+		switch {
+		case known[id]:
+		case !gate.IsGroupID(id):
 			return fmt.Errorf("--accept %s: no finding has this ID; %s", id, help)
+		case !isSecondRun:
+			return fmt.Errorf("--accept %s: no group has this ID; %s", id, help)
 		}
 	}
 	return nil

@@ -31,37 +31,64 @@ func OfDecision(ctx context.Context, d *gate.Decision, witnessLimit int) (*api.R
 }
 
 // Build returns the report on some rulings, with a finding for each, in order.
-// Only the first witnessLimit risky or breaking findings are proved, so that a
-// huge diff stays quick. It fails only with the error of ctx.
+// Only witnessLimit risky or breaking findings are proved, so that a huge diff
+// stays quick. It fails only with the error of ctx.
 func Build(ctx context.Context, rulings gate.Rulings, witnessLimit int) (*api.Report, error) {
 	report := &api.Report{Outcome: convert.Outcome(rulings.Outcome())}
-	provers := map[*compat.Result]*witness.Prover{}
-	proved := 0
 	for _, r := range rulings {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		f := buildFinding(r)
-		report.Findings = append(report.Findings, f)
-		if !r.Harmful() {
+		report.Findings = append(report.Findings, buildFinding(r))
+	}
+	report.Counts = countsOf(report.GetFindings())
+	report.Groups = buildGroups(rulings, report.GetFindings())
+	if err := prove(ctx, rulings, report.GetFindings(), witnessLimit); err != nil {
+		return nil, err
+	}
+	return report, nil
+}
+
+// prove adds proofs to the findings, of which there is one for each ruling.
+func prove(ctx context.Context, rulings gate.Rulings, findings []*api.Finding, limit int) error {
+	provers := map[*compat.Result]*witness.Prover{}
+	for proved, i := range provingOrder(rulings) {
+		if proved >= limit {
+			findings[i].NoWitnessReason = fmt.Sprintf("Only the first %d findings are proved.", limit)
 			continue
 		}
-		if proved == witnessLimit {
-			f.NoWitnessReason = fmt.Sprintf("Only the first %d findings are proved.", witnessLimit)
-			continue
+		if err := ctx.Err(); err != nil {
+			return err
 		}
+		r := rulings[i]
 		if provers[r.Of] == nil {
 			provers[r.Of] = witness.NewProver(r.Of.Old, r.Of.New)
 		}
 		proof, err := provers[r.Of].Prove(ctx, r.Finding, r.Terms.Encodings)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		addProof(f, proof)
-		proved++
+		addProof(findings[i], proof)
 	}
-	report.Counts = countsOf(report.GetFindings())
-	return report, nil
+	return nil
+}
+
+// provingOrder returns the indexes of the harmful rulings. A group shows only one
+// proof, so its further members come last, where they take none from other items.
+func provingOrder(rulings gate.Rulings) []int {
+	var first, further []int
+	started := map[*gate.Group]bool{}
+	for i, r := range rulings {
+		switch {
+		case !r.Harmful():
+		case r.Group != nil && started[r.Group]:
+			further = append(further, i)
+		default:
+			started[r.Group] = true
+			first = append(first, i)
+		}
+	}
+	return append(first, further...)
 }
 
 func countsOf(findings []*api.Finding) *api.Counts {
@@ -90,11 +117,7 @@ func buildFinding(r gate.Ruling) *api.Finding {
 		After:       r.After.Shown,
 		Title:       string(r.Subject) + " " + r.Title,
 		SiblingLine: r.Sibling,
-		Position: &api.Position{
-			File:   strings.ToValidUTF8(r.Pos.File, "\uFFFD"),
-			Line:   r.Pos.Line,
-			Column: r.Pos.Column,
-		},
+		Position:    buildPosition(r.Pos),
 		Reach: &api.Reach{
 			Requests:  texts(reach.Requests),
 			Responses: texts(reach.Responses),
@@ -107,12 +130,19 @@ func buildFinding(r gate.Ruling) *api.Finding {
 		f.Verdicts = append(f.Verdicts, verdict)
 	}
 	if r.Harmful() {
-		rollout := r.Rollout(reach, r.Terms.Encodings)
 		f.Effect = r.Effect(r.Terms.Encodings)
 		f.Remedy = r.Remedy(r.Terms.Encodings)
-		f.Rollout = &api.Rollout{Order: convert.Order(rollout.Order), Condition: rollout.Condition}
+		f.Rollout = buildRollout(r.Rollout(reach, r.Terms.Encodings))
 	}
 	return f
+}
+
+func buildPosition(pos shape.Pos) *api.Position {
+	return &api.Position{File: strings.ToValidUTF8(pos.File, "\uFFFD"), Line: pos.Line, Column: pos.Column}
+}
+
+func buildRollout(rollout compat.Rollout) *api.Rollout {
+	return &api.Rollout{Order: convert.Order(rollout.Order), Condition: rollout.Condition}
 }
 
 func texts(names []shape.Name) []string {

@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
+
+	"google.golang.org/protobuf/proto"
 
 	"github.com/wirefreeze/wirefreeze/internal/api/convert"
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
@@ -50,10 +53,28 @@ func standingOf(f *api.Finding) standing {
 
 // byStanding puts what fails a build before what does not, so that a format
 // with a limit never drops the reason for a failure.
-func byStanding(r *api.Report) []*api.Finding {
-	findings := slices.Clone(r.GetFindings())
-	slices.SortStableFunc(findings, func(a, b *api.Finding) int { return cmp.Compare(standingOf(a), standingOf(b)) })
-	return findings
+func byStanding(items []Item) []Item {
+	slices.SortStableFunc(items, func(a, b Item) int {
+		return cmp.Compare(standingOf(a.Finding), standingOf(b.Finding))
+	})
+	return items
+}
+
+// eachFinding returns every finding, by standing. It is for the formats
+// whose readers track findings one by one. A group's member has the group's remedy,
+// since its own may not work alone, and the ID that accepts the whole edit.
+func eachFinding(r *api.Report) []*api.Finding {
+	groups := groupsByID(r)
+	items := make([]Item, len(r.GetFindings()))
+	for i, f := range r.GetFindings() {
+		if g := groups[f.GetGroupId()]; g != nil && !IsSafe(f) {
+			f = proto.CloneOf(f)
+			f.Remedy = fmt.Sprintf("It is in the group %s: %s. %s", g.GetId(), g.GetTitle(), g.GetRemedy())
+			f.Rollout = g.GetRollout()
+		}
+		items[i] = Item{Finding: f}
+	}
+	return findingsOf(byStanding(items))
 }
 
 var standingNotes = [...]string{
@@ -91,10 +112,10 @@ func shortened(text string) string {
 	return text
 }
 
-// explanation returns all there is to say about a finding, as plain lines.
-func explanation(f *api.Finding) string {
-	lines := []string{shortened(f.GetTitle()) + "."}
-	for _, r := range rowsOf(f) {
+// explanation returns all there is to say about an item, as plain lines.
+func explanation(it Item) string {
+	lines := []string{shortened(it.GetTitle()) + "."}
+	for _, r := range rowsOf(it) {
 		label := r.label + ": "
 		for _, line := range r.lines {
 			lines = append(lines, label+shortened(line))

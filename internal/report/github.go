@@ -19,14 +19,15 @@ var (
 // WriteGitHub writes annotations for GitHub Actions, and then the text format,
 // since the log shows an annotation without its position.
 func (c CI) WriteGitHub(w io.Writer, r *api.Report) error {
-	groups := map[standing][]*api.Finding{}
-	for _, f := range r.GetFindings() {
-		groups[standingOf(f)] = append(groups[standingOf(f)], f)
+	items := map[standing][]Item{}
+	for _, it := range Items(r) {
+		standing := standingOf(it.Finding)
+		items[standing] = append(items[standing], it)
 	}
-	commands := c.annotations("error", groups[failing])
-	commands += c.annotations("warning", groups[tolerated])
-	commands += c.annotations("notice", groups[accepted])
-	if r.GetOutcome() != api.Outcome_OUTCOME_PASSED && len(groups[failing]) == 0 {
+	commands := c.annotations("error", items[failing])
+	commands += c.annotations("warning", items[tolerated])
+	commands += c.annotations("notice", items[accepted])
+	if r.GetOutcome() != api.Outcome_OUTCOME_PASSED && len(items[failing]) == 0 {
 		// One command freezes every safe change, so they share one annotation.
 		commands += "::error title=wirefreeze::" + commandData.Replace(c.conclusion(r)) + "\n"
 	}
@@ -38,13 +39,14 @@ func (c CI) WriteGitHub(w io.Writer, r *api.Report) error {
 	return c.Write(w, r)
 }
 
-func (c CI) annotations(level string, findings []*api.Finding) string {
-	shown := len(findings)
+func (c CI) annotations(level string, items []Item) string {
+	shown := len(items)
 	if shown > annotationsPerLevel {
 		shown = annotationsPerLevel - 1
 	}
 	var b strings.Builder
-	for _, f := range findings[:shown] {
+	for _, it := range items[:shown] {
+		f := it.Finding
 		b.WriteString("::" + level + " ")
 		if pos, ok := c.place(f); ok {
 			fmt.Fprintf(&b, "file=%s,line=%d,", commandProperty.Replace(Printable(pos.File)), max(pos.Line, 1))
@@ -53,10 +55,10 @@ func (c CI) annotations(level string, findings []*api.Finding) string {
 			}
 		}
 		title := fmt.Sprintf("%s [%s %s]", levelText(f), f.GetRule(), f.GetId())
-		message := commandData.Replace(explanation(f))
+		message := commandData.Replace(explanation(it))
 		fmt.Fprintf(&b, "title=%s::%s\n", commandProperty.Replace(Printable(title)), message)
 	}
-	if more := len(findings) - shown; more > 0 {
+	if more := len(findingsOf(items[shown:])); more > 0 {
 		fmt.Fprintf(&b, "::%s title=wirefreeze::%d more changes are listed in the log of this step.\n", level, more)
 	}
 	return b.String()

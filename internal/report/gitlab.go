@@ -25,7 +25,7 @@ type qualityIssue struct {
 // pass, which a merge request would show as a loss of quality.
 func (c CI) WriteGitLab(w io.Writer, r *api.Report) error {
 	issues := []qualityIssue{}
-	for _, f := range byStanding(r) {
+	for _, f := range eachFinding(r) {
 		if standingOf(f) == harmless {
 			continue
 		}

@@ -49,7 +49,7 @@ type junitResult struct {
 // WriteJUnit writes a test case for each finding.
 func (c CI) WriteJUnit(w io.Writer, r *api.Report) error {
 	suite := junitSuite{junitCounts: junitCounts{Name: "wirefreeze"}}
-	for _, f := range byStanding(r) {
+	for _, f := range eachFinding(r) {
 		suite.add(c.junitCase(f))
 	}
 	if suite.Failures == 0 {
@@ -92,7 +92,7 @@ func (c CI) junitCase(f *api.Finding) junitCase {
 		test.File = Printable(pos.File)
 		test.Line = pos.Line
 	}
-	text := levelText(f) + ": " + explanation(f)
+	text := levelText(f) + ": " + explanation(Item{Finding: f})
 	if pos.File != "" {
 		text += "\nat: " + Printable(pos.String())
 	}

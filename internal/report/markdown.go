@@ -12,7 +12,7 @@ const (
 	// GitHub refuses a comment of more than 65,536 characters. The rest is room
 	// for the closing lines, and for what a job adds of its own.
 	markdownBudget = 60000
-	// markdownDetailed is how many findings are explained in full.
+	// markdownDetailed is how many items are explained in full.
 	markdownDetailed = 10
 	// markdownUnfolded is the longest list that is not folded away.
 	markdownUnfolded = 10
@@ -31,49 +31,51 @@ func (c CI) WriteMarkdown(w io.Writer, r *api.Report) error {
 	advice := markdownAdvice(NoteLines(r)) + markdownAdvice(c.Advice)
 	room := markdownBudget - len(advice)
 
-	rest := c.markdownSections(&b, byStanding(r), room/2)
-	if len(rest) > 0 && len(rest) <= markdownUnfolded && len(rest) < len(r.GetFindings()) {
+	items := byStanding(Items(r))
+	rest := c.markdownSections(&b, items, room/2)
+	if len(rest) > 0 && len(rest) <= markdownUnfolded && len(rest) < len(items) {
 		b.WriteString("\n#### Other changes\n")
 	}
 	if leftOut := c.markdownList(&b, rest, room); len(leftOut) > 0 {
-		fmt.Fprintf(&b, "\nLeft out for lack of room: %s. The text and JSON formats list every change.\n",
-			CountsText(countsOf(leftOut)))
+		fmt.Fprintf(&b, "\nLeft out for lack of room: %s. The JSON and HTML formats list every change.\n",
+			CountsText(countsOf(findingsOf(leftOut))))
 	}
 	_, err := io.WriteString(w, b.String()+advice)
 	return err
 }
 
-// markdownSections explains the first findings that fail or are tolerated, while b
+// markdownSections explains the first items that fail or are tolerated, while b
 // stays within room. It returns the rest.
-func (c CI) markdownSections(b *strings.Builder, findings []*api.Finding, room int) []*api.Finding {
-	for i, f := range findings {
-		if i == markdownDetailed || standingOf(f) > tolerated {
-			return findings[i:]
+func (c CI) markdownSections(b *strings.Builder, items []Item, room int) []Item {
+	for i, it := range items {
+		if i == markdownDetailed || standingOf(it.Finding) > tolerated {
+			return items[i:]
 		}
-		section := c.markdownSection(f)
+		section := c.markdownSection(it)
 		if b.Len()+len(section) > room {
-			return findings[i:]
+			return items[i:]
 		}
 		b.WriteString(section)
 	}
 	return nil
 }
 
-// markdownList gives each finding a line, while b stays within room. It returns the rest.
-func (c CI) markdownList(b *strings.Builder, findings []*api.Finding, room int) []*api.Finding {
-	if len(findings) > markdownUnfolded {
-		fmt.Fprintf(b, "\n<details><summary>%s</summary>\n", CountsText(countsOf(findings)))
+// markdownList gives each item a line, while b stays within room. It returns the rest.
+func (c CI) markdownList(b *strings.Builder, items []Item, room int) []Item {
+	if len(items) > markdownUnfolded {
+		fmt.Fprintf(b, "\n<details><summary>%s</summary>\n", CountsText(countsOf(findingsOf(items))))
 		defer b.WriteString("\n</details>\n")
 	}
-	for i, f := range findings {
-		item := fmt.Sprintf("- **%s:** %s (%s)\n", levelText(f), prose(f.GetTitle()), c.markdownTags(f))
+	for i, it := range items {
+		f := it.Finding
+		line := fmt.Sprintf("- **%s:** %s (%s)\n", levelText(f), prose(briefTitle(it)), c.markdownTags(f))
 		if i == 0 {
-			item = "\n" + item
+			line = "\n" + line
 		}
-		if b.Len()+len(item) > room {
-			return findings[i:]
+		if b.Len()+len(line) > room {
+			return items[i:]
 		}
-		b.WriteString(item)
+		b.WriteString(line)
 	}
 	return nil
 }
@@ -87,10 +89,11 @@ func (c CI) markdownTags(f *api.Finding) string {
 	return codeSpan(shortened(tag))
 }
 
-func (c CI) markdownSection(f *api.Finding) string {
+func (c CI) markdownSection(it Item) string {
+	f := it.Finding
 	var change []string
 	var list strings.Builder
-	for _, r := range rowsOf(f) {
+	for _, r := range rowsOf(it) {
 		switch {
 		case r.label == wasLabel:
 			change = append(change, "- "+r.lines[0])

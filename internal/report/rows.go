@@ -24,9 +24,11 @@ func (r row) equals(other row) bool {
 	return r.label == other.label && slices.Equal(r.lines, other.lines)
 }
 
-// rowsOf returns the details that the plain-text formats give of a finding.
-func rowsOf(f *api.Finding) []row {
+// rowsOf returns the details that the plain-text formats give of an item.
+func rowsOf(it Item) []row {
+	f := it.Finding
 	return slices.DeleteFunc([]row{
+		{"group", memberLines(it)},
 		{wasLabel, []string{LocalNames(f, f.GetBefore())}},
 		{nowLabel, []string{LocalNames(f, f.GetAfter())}},
 		{"verdict", []string{VerdictsText(f)}},
@@ -37,6 +39,35 @@ func rowsOf(f *api.Finding) []row {
 		{"rollout", []string{RolloutText(f.GetRollout())}},
 		{"fix", []string{LocalNames(f, f.GetRemedy())}},
 	}, func(r row) bool { return len(r.lines) == 0 || r.lines[0] == "" })
+}
+
+// membersListed is how many members of a group get a line.
+const membersListed = 6
+
+// memberLines counts a group's members, and lists the first few.
+func memberLines(it Item) []string {
+	if !it.IsGroup() {
+		return nil
+	}
+	listed := it.Members
+	if len(listed) > membersListed {
+		listed = listed[:membersListed-1]
+	}
+	lines := []string{it.MembersText()}
+	for _, f := range listed {
+		title := LocalNames(it.Finding, f.GetTitle())
+		if f.GetVerdict() != it.GetVerdict() || f.GetAccepted() {
+			title = verdictText(f) + ": " + title
+		}
+		if !IsSafe(f) {
+			title += " [" + f.GetId() + "]"
+		}
+		lines = append(lines, "- "+title)
+	}
+	if more := len(it.Members) - len(listed); more > 0 {
+		lines = append(lines, fmt.Sprintf("- and %d more, which the JSON and HTML formats list", more))
+	}
+	return lines
 }
 
 func proofLines(f *api.Finding) []string {

@@ -95,7 +95,7 @@ func (c CI) WriteSARIF(w io.Writer, r *api.Report) error {
 			Help:  sarifText(doc.Verdicts),
 		})
 	}
-	for _, f := range byStanding(r) {
+	for _, f := range eachFinding(r) {
 		switch {
 		case standingOf(f) == harmless:
 		case len(run.Results) == maxSARIFResults:
@@ -119,7 +119,7 @@ func (c CI) sarifResult(f *api.Finding) sarifResult {
 	location.Physical.Region.Column = pos.Column
 	result := sarifResult{
 		RuleID: f.GetRule(), Level: sarifLevels[standingOf(f)], Locations: []sarifLocation{location},
-		Message: sarifText(levelText(f) + ": " + explanation(f) + "\nID: " + Printable(f.GetId())),
+		Message: sarifText(levelText(f) + ": " + explanation(Item{Finding: f}) + "\nID: " + Printable(f.GetId())),
 		// GitHub reads only the second. Left to hash the line itself, it would
 		// take two fields removed from one message for one alert.
 		Fingerprints: map[string]string{"findingId/v1": f.GetId(), "primaryLocationLineHash": f.GetId() + ":1"},

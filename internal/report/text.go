@@ -12,7 +12,7 @@ import (
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 )
 
-// DetailedFindings is how many risky or breaking findings the text format
+// DetailedFindings is how many risky or breaking items the text format
 // explains in full. The rest get one line each, as safe ones do.
 const DetailedFindings = 100
 
@@ -60,24 +60,25 @@ var (
 	}
 )
 
-// Write prints the findings, worst first, and ends with a one-line summary.
+// Write prints the items, worst first, and ends with a one-line summary.
 func (t Text) Write(w io.Writer, report *api.Report) error {
 	out := bufio.NewWriter(w)
 	put := func(text string) { _, _ = out.WriteString(text) } // Flush reports the error.
 	detailed := 0
-	// above is the last finding, if it was explained in full.
-	var above *api.Finding
-	for _, f := range report.GetFindings() {
-		put(t.findingHeadline(f))
-		if IsSafe(f) || f.GetAccepted() || detailed == DetailedFindings {
-			above = nil
+	// above is the last item, if it was explained in full.
+	var above Item
+	for _, it := range Items(report) {
+		if IsSafe(it.Finding) || it.GetAccepted() || detailed == DetailedFindings {
+			put(t.itemHeadline(it, briefTitle(it)))
+			above = Item{}
 			continue
 		}
-		put(t.details(f, above) + "\n")
-		above = f
+		put(t.itemHeadline(it, it.GetTitle()))
+		put(t.details(it, above) + "\n")
+		above = it
 		detailed++
 	}
-	if endsBriefly := above == nil && len(report.GetFindings()) > 0; endsBriefly {
+	if endsBriefly := above.Finding == nil && len(report.GetFindings()) > 0; endsBriefly {
 		put("\n")
 	}
 	if closing := t.closing(report); len(closing) > 0 {
@@ -90,13 +91,26 @@ func (t Text) Write(w io.Writer, report *api.Report) error {
 	return out.Flush()
 }
 
-func (t Text) findingHeadline(f *api.Finding) string {
-	level := convert.VerdictName(f.GetVerdict())
-	if f.GetAccepted() {
-		level += ", accepted"
+// briefTitle is for an item that gets one line. It counts what a group stands for.
+func briefTitle(it Item) string {
+	if it.IsGroup() {
+		return it.GetTitle() + " (" + it.MembersText() + ")"
 	}
-	headline := t.headline(PosOf(f), verdictStyles[f.GetVerdict()], level, f.GetTitle())
+	return it.GetTitle()
+}
+
+func (t Text) itemHeadline(it Item, title string) string {
+	f := it.Finding
+	headline := t.headline(PosOf(f), verdictStyles[f.GetVerdict()], verdictText(f), title)
 	return headline + " " + t.paint(faint, "["+Printable(ruleTag(f))+"]") + "\n"
+}
+
+// verdictText returns, for example, "breaking" or "risky, accepted".
+func verdictText(f *api.Finding) string {
+	if f.GetAccepted() {
+		return convert.VerdictName(f.GetVerdict()) + ", accepted"
+	}
+	return convert.VerdictName(f.GetVerdict())
 }
 
 // ruleTag is a finding's rule, with its ID if it is one that can be accepted.
@@ -107,15 +121,16 @@ func ruleTag(f *api.Finding) string {
 	return f.GetRule() + " " + f.GetId()
 }
 
-// details leaves out what the finding above has just said, so that twenty
+// details leaves out what the item above has just said, so that twenty
 // removals read as a list and what differs among them stands out.
-func (t Text) details(f, above *api.Finding) string {
+func (t Text) details(it, above Item) string {
 	var b strings.Builder
-	if above == nil || PosOf(f) != PosOf(above) {
-		b.WriteString(t.excerpt(PosOf(f), verdictStyles[f.GetVerdict()]))
+	pos := PosOf(it.Finding)
+	if above.Finding == nil || pos != PosOf(above.Finding) {
+		b.WriteString(t.excerpt(pos, verdictStyles[it.GetVerdict()]))
 	}
-	rows := rowsOf(f)
-	if above.GetRule() == f.GetRule() {
+	rows := rowsOf(it)
+	if above.GetRule() == it.GetRule() {
 		rows = withoutRepeats(rows, rowsOf(above))
 	}
 	for _, r := range rows {

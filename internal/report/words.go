@@ -44,7 +44,7 @@ func CountsText(c *api.Counts) string {
 
 // Summary says in one line how the gate ruled.
 func Summary(r *api.Report) string {
-	counts := CountsText(r.GetCounts())
+	counts := CountsText(r.GetCounts()) + GroupsText(r)
 	switch r.GetOutcome() {
 	case api.Outcome_OUTCOME_PASSED:
 		return "Passed: " + counts + "."
@@ -140,7 +140,8 @@ func ShortRPC(name string) string {
 // source does. Quoted text, call paths and extension keys are data, and stay.
 func LocalNames(f *api.Finding, text string) string {
 	// Between packages, the package is the very thing that changed.
-	if f.GetPackage() == "" || f.GetRule() == string(compat.TypeRenamed) {
+	isRename := f.GetRule() == string(compat.TypeRenamed) || f.GetRule() == string(compat.ServiceRenamed)
+	if f.GetPackage() == "" || isRename {
 		return text
 	}
 	return nameOrData.ReplaceAllStringFunc(text, func(token string) string {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
+	"github.com/wirefreeze/wirefreeze/internal/gate"
 	"github.com/wirefreeze/wirefreeze/internal/service/store"
 )
 
@@ -31,7 +32,8 @@ func (s *Service) withApprovals(ctx context.Context, request approvalRequest, ch
 	}
 	id := request.GetFindingId()
 	if !findingID.MatchString(id) {
-		return invalid("%.100q is not a finding's ID, such as 7f3a9c21; each finding is approved by itself", id)
+		return invalid("%.100q is not a finding's ID, such as 7f3a9c21, or a group's, such as g5be01d47; "+
+			"each finding or group is approved by itself", id)
 	}
 	if err := checkLength("reason", request.GetReason()); err != nil {
 		return err
@@ -47,24 +49,32 @@ func (s *Service) withApprovals(ctx context.Context, request approvalRequest, ch
 	})
 }
 
-// Approve lets one finding pass on one line, until a freeze uses the approval.
+// Approve lets one finding or one group pass on one line, until a freeze uses the approval.
 func (s *Service) Approve(ctx context.Context, request *api.ApproveRequest) (*api.ApproveResponse, error) {
-	response := &api.ApproveResponse{}
+	var response *api.ApproveResponse
 	err := s.withApprovals(ctx, request, func(change approvalChange) (err error) {
-		response.Approval, err = change.approve(ctx)
+		response, err = change.approve(ctx)
 		return err
 	})
 	return response, err
 }
 
-func (c approvalChange) approve(ctx context.Context) (*api.Approval, error) {
+func (c approvalChange) approve(ctx context.Context) (*api.ApproveResponse, error) {
 	if c.reason == "" {
 		return nil, invalid("an approval needs a reason: say why no peer is hurt")
+	}
+	if gate.IsGroupID(c.findingID) {
+		return c.approveGroup(ctx)
 	}
 	f, err := c.finding(ctx)
 	if err != nil {
 		return nil, err
 	}
+	approval, err := c.approveFinding(ctx, f)
+	return &api.ApproveResponse{Approval: approval}, err
+}
+
+func (c approvalChange) approveFinding(ctx context.Context, f *store.Finding) (*api.Approval, error) {
 	if earlier := c.open[f.Digest]; earlier != nil {
 		return earlier, nil
 	}
@@ -81,7 +91,21 @@ func (c approvalChange) approve(ctx context.Context) (*api.Approval, error) {
 		return nil, err
 	}
 	return approval, audit(ctx, c.tx, api.Action_ACTION_APPROVE, c.contract,
-		"approved %s on %s (%s): %s", f.ID, c.line, f.Title, c.reason)
+		"approved %s: %s", c.auditText(approval), c.reason)
+}
+
+// auditText names an approval for the audit log, with the group by which the caller chose it.
+func (c approvalChange) auditText(a *api.Approval) string {
+	text := fmt.Sprintf("%s on %s (%s)", a.GetFindingId(), c.line, a.GetTitle())
+	if gate.IsGroupID(c.findingID) {
+		text += " with the group " + c.findingID
+	}
+	return text
+}
+
+func (c approvalChange) neverFailedOn(noun string) error {
+	return notFound("no check of %s on line %s has failed on a %s %s; run the check against the service first",
+		c.contract, c.line, noun, c.findingID)
 }
 
 // finding returns the one finding with the ID that checks on the line have reported.
@@ -91,8 +115,7 @@ func (c approvalChange) finding(ctx context.Context) (*store.Finding, error) {
 	case err != nil:
 		return nil, err
 	case len(found) == 0:
-		return nil, notFound("no check of %s on line %s has failed on a finding %s; "+
-			"run the check against the service first", c.contract, c.line, c.findingID)
+		return nil, c.neverFailedOn("finding")
 	case len(found) > 1:
 		return nil, failedPrecondition("two findings have this ID: approve %s (%s) or %s (%s)",
 			found[0].Digest, found[0].Title, found[1].Digest, found[1].Title)
@@ -100,22 +123,26 @@ func (c approvalChange) finding(ctx context.Context) (*store.Finding, error) {
 	return found[0], nil
 }
 
-// Revoke withdraws an approval that no freeze has used.
+// Revoke withdraws the approval of a finding, or those of a group, that no freeze has used.
 func (s *Service) Revoke(ctx context.Context, request *api.RevokeRequest) (*api.RevokeResponse, error) {
 	err := s.withApprovals(ctx, request, func(change approvalChange) error { return change.revoke(ctx) })
 	return &api.RevokeResponse{}, err
 }
 
 func (c approvalChange) revoke(ctx context.Context) error {
-	revoked := false
-	for digest, approval := range c.open {
-		if !strings.HasPrefix(digest, c.findingID) {
-			continue
-		}
+	digests, err := c.approvedDigests(ctx)
+	if err != nil {
+		return err
+	}
+	if len(digests) == 0 {
+		return notFound("%s has no open approval of %s on line %s; one that a freeze has used stays",
+			c.contract, c.findingID, c.line)
+	}
+	for _, digest := range digests {
 		if err := c.tx.DeleteApproval(ctx, c.contract, c.line, digest); err != nil {
 			return err
 		}
-		detail := fmt.Sprintf("%s on %s (%s)", approval.GetFindingId(), c.line, approval.GetTitle())
+		detail := c.auditText(c.open[digest])
 		if c.reason != "" {
 			detail += ": " + c.reason
 		}
@@ -123,13 +150,28 @@ func (c approvalChange) revoke(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		revoked = true
-	}
-	if !revoked {
-		return notFound("%s has no open approval of %s on line %s; one that a freeze has used stays",
-			c.contract, c.findingID, c.line)
 	}
 	return nil
+}
+
+// approvedDigests returns those of the findings that the ID names and that have an open approval.
+func (c approvalChange) approvedDigests(ctx context.Context) ([]string, error) {
+	var digests []string
+	if !gate.IsGroupID(c.findingID) {
+		for digest := range c.open {
+			if strings.HasPrefix(digest, c.findingID) {
+				digests = append(digests, digest)
+			}
+		}
+		return digests, nil
+	}
+	members, err := c.groupMembers(ctx)
+	for _, f := range members {
+		if c.open[f.Digest] != nil {
+			digests = append(digests, f.Digest)
+		}
+	}
+	return digests, err
 }
 
 // ListApprovals lists approvals, used or not, newest first.

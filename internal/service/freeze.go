@@ -8,7 +8,6 @@ import (
 	"connectrpc.com/connect/v2/connectproto"
 
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
-	"github.com/wirefreeze/wirefreeze/internal/compat"
 	"github.com/wirefreeze/wirefreeze/internal/gate"
 	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/report"
@@ -131,8 +130,8 @@ func (f *freeze) useApprovals(ctx context.Context, rulings gate.Rulings, open ma
 
 // byApproval accepts the findings that have an open approval.
 func byApproval(open map[string]*api.Approval) gate.Acceptor {
-	return func(f *compat.Finding) (string, bool) {
-		approval := open[f.Digest]
+	return func(r gate.Ruling) (string, bool) {
+		approval := open[r.Digest]
 		return fmt.Sprintf("%s (approved by %s)", approval.GetReason(), approval.GetApprover()), approval != nil
 	}
 }
@@ -197,9 +196,9 @@ func (f *freeze) audit(ctx context.Context, format string, args ...any) error {
 func refusal(ctx context.Context, check *api.Check, r *api.Report) error {
 	const listed = 5
 	var changes []string
-	for _, f := range r.GetFindings() {
-		if f.GetFails() && len(changes) < listed {
-			changes = append(changes, fmt.Sprintf("%.200s [%s]", f.GetTitle(), f.GetId()))
+	for _, item := range report.Items(r) {
+		if item.GetFails() && len(changes) < listed {
+			changes = append(changes, fmt.Sprintf("%.200s [%s]", item.GetTitle(), item.GetId()))
 		}
 	}
 	address := checkURL(ctx, check)

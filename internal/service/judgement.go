@@ -113,12 +113,38 @@ func (j *judgement) report(ctx context.Context) (*api.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i, ruling := range j.Rulings {
-		if j.affected != nil && ruling.Harmful() {
-			r.Findings[i].Affected = report.Affected(j.affected[ruling.Subject])
-		}
+	if j.affected != nil {
+		j.addAffected(r)
 	}
 	return r, limitReport(r)
+}
+
+// addAffected gives each harmful finding and group the applications that it hurts.
+func (j *judgement) addAffected(r *api.Report) {
+	type hurt struct {
+		groupID    string
+		deployment int64
+	}
+	isListed := map[hurt]bool{}
+	byGroup := map[string][]*api.Deployment{}
+	for i, ruling := range j.Rulings {
+		if !ruling.Harmful() {
+			continue
+		}
+		f := r.GetFindings()[i]
+		f.Affected = report.Affected(j.affected[ruling.Subject])
+		for _, d := range j.affected[ruling.Subject] {
+			if key := (hurt{f.GetGroupId(), d.GetId()}); !isListed[key] {
+				isListed[key] = true
+				byGroup[key.groupID] = append(byGroup[key.groupID], d)
+			}
+		}
+	}
+	for _, g := range r.GetGroups() {
+		if g.GetVerdict() != api.Verdict_VERDICT_SAFE {
+			g.Affected = report.Affected(byGroup[g.GetId()])
+		}
+	}
 }
 
 // storeAsCheck stores a judgement that has no approvals applied. It then
@@ -128,6 +154,7 @@ func (j *judgement) storeAsCheck(
 ) error {
 	var findings []store.Finding
 	approved := map[string]bool{}
+	groups := j.groupsToStore()
 	for _, ruling := range j.Rulings.Where(gate.Ruling.NeedsAcceptance) {
 		findings = append(findings, store.Finding{
 			Digest:  ruling.Digest,
@@ -135,6 +162,7 @@ func (j *judgement) storeAsCheck(
 			Rule:    string(ruling.Rule),
 			Title:   string(ruling.Subject) + " " + ruling.Title,
 			Verdict: convert.Verdict(ruling.Verdict),
+			Group:   groups[ruling.Group],
 		})
 		if open[ruling.Digest] != nil {
 			approved[ruling.ID] = true
@@ -151,6 +179,23 @@ func (j *judgement) storeAsCheck(
 	}
 	applyApprovals(r, approved)
 	return nil
+}
+
+func (j *judgement) groupsToStore() map[*gate.Group]store.Group {
+	groups := map[*gate.Group]store.Group{}
+	for _, ruling := range j.Rulings {
+		g := ruling.Group
+		if _, isKnown := groups[g]; g == nil || isKnown {
+			continue
+		}
+		groups[g] = store.Group{
+			Digest:  g.Digest,
+			Kind:    string(g.Kind),
+			Title:   string(g.Subject) + " " + g.Title,
+			Verdict: convert.Verdict(ruling.Verdict), // The first ruling is the worst.
+		}
+	}
+	return groups
 }
 
 // applyApprovals marks the findings with the given IDs as accepted, in a report

@@ -15,7 +15,7 @@ var (
 	contractName    = regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,99}$`)
 	contractPattern = regexp.MustCompile(`^[\w.*-]{1,100}$`)
 	label           = regexp.MustCompile(`^[A-Za-z0-9][\w.@/+-]{0,99}$`)
-	findingID       = regexp.MustCompile(`^[0-9a-f]{8,64}$`)
+	findingID       = regexp.MustCompile(`^g?[0-9a-f]{8,64}$`)
 )
 
 // IsContractName reports whether a contract could have the name.

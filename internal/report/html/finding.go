@@ -5,15 +5,16 @@ import (
 	"slices"
 	"strings"
 
-	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/report"
 )
 
-// Finding is what the template "finding" shows.
+// Finding is what the template "finding" shows: a finding, or a whole group.
 type Finding struct {
-	*api.Finding
+	report.Item
 	// Href is a link to the finding itself.
 	Href string
+	// MembersHref leads to a group's members in full. Without it, they are all listed in place.
+	MembersHref string
 	// Brief findings get one line.
 	Brief bool
 }

@@ -22,6 +22,7 @@ func functions() template.FuncMap {
 		"affectedText":  report.AffectedText,
 		"callText":      report.CallText,
 		"countsText":    report.CountsText,
+		"groupsText":    report.GroupsText,
 		"orderText":     report.OrderText,
 	}
 }

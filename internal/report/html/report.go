@@ -20,17 +20,17 @@ func WriteReport(w io.Writer, r *api.Report) error {
 type file struct{ *api.Report }
 
 // Tabs returns the filters to choose from. The style sheet applies them.
-func (f file) Tabs() []Tab { return Tabs(f.GetFindings(), "") }
+func (f file) Tabs() []Tab { return Tabs(report.Items(f.Report), "") }
 
-// Items returns all the findings, in full as far as they have witnesses.
+// Items returns all the findings and groups, in full as far as they have witnesses.
 func (f file) Items() []Finding {
-	items := make([]Finding, len(f.GetFindings()))
-	for i, finding := range f.GetFindings() {
-		items[i] = Finding{
-			Finding: finding,
-			Href:    Anchor(finding.GetId()),
-			Brief:   report.IsSafe(finding) || i >= report.MaxWitnessed,
-		}
+	var items []Finding
+	for i, it := range report.Items(f.Report) {
+		items = append(items, Finding{
+			Item:  it,
+			Href:  Anchor(it.GetId()),
+			Brief: report.IsSafe(it.Finding) || i >= report.MaxWitnessed,
+		})
 	}
 	return items
 }

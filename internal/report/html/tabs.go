@@ -5,11 +5,11 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/report"
 )
 
-// Tab is a filter, with the findings that pass it.
+// Tab is a filter, with the items that pass it.
 type Tab struct {
 	// Key names the filter in an address and in the style sheet. It is empty for "All".
 	Key, Text string
-	Findings  []*api.Finding
+	Items     []report.Item
 	Current   bool
 }
 
@@ -24,17 +24,17 @@ var filters = []struct {
 	{"safe", "Safe", report.IsSafe},
 }
 
-// Tabs returns the filters that some finding passes, and the one with the current key.
-func Tabs(findings []*api.Finding, current string) []Tab {
+// Tabs returns the filters that some item passes, and the one with the current key.
+func Tabs(items []report.Item, current string) []Tab {
 	var tabs []Tab
 	for _, filter := range filters {
 		tab := Tab{Key: filter.key, Text: filter.text, Current: filter.key == current}
-		for _, f := range findings {
-			if filter.keeps(f) {
-				tab.Findings = append(tab.Findings, f)
+		for _, it := range items {
+			if filter.keeps(it.Finding) {
+				tab.Items = append(tab.Items, it)
 			}
 		}
-		if len(tab.Findings) > 0 || tab.Current {
+		if len(tab.Items) > 0 || tab.Current {
 			tabs = append(tabs, tab)
 		}
 	}

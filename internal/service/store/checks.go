@@ -20,6 +20,8 @@ import (
 type Finding struct {
 	CheckID, Digest, ID, Rule, Title string
 	Verdict                          api.Verdict
+	// Group is zero for a finding in none. Of the queries, only FindGroupMembers sets it.
+	Group Group
 }
 
 // groupedFindingFields gives what findingColumns takes, for findings f that are grouped by digest.
@@ -37,7 +39,7 @@ const shortID = 8
 const approves = `a.contract = c.contract AND a.line = c.line AND a.digest = f.digest
 	AND (a.used_by = 0 OR a.used_by > c.revision)`
 
-const unapproved = "NOT EXISTS (SELECT 1 FROM approvals a WHERE " + approves + ")"
+const unapproved = isFinding + " AND NOT EXISTS (SELECT 1 FROM approvals a WHERE " + approves + ")"
 
 const checkFields = "id, contract, line, revision, passed, safe_fails, " + provenance
 
@@ -88,11 +90,14 @@ func (tx Tx) addFindings(ctx context.Context, checkID string, findings []Finding
 		query      = "INSERT INTO findings (check_id, digest, id, short_id, rule, title, verdict) VALUES "
 		rowsAtOnce = 25 // The SQLite driver is quadratic in the number of placeholders.
 	)
-	for batch := range slices.Chunk(findings, rowsAtOnce) {
+	var values [][]any
+	for _, f := range findings {
+		values = append(values, findingRows(checkID, f)...)
+	}
+	for batch := range slices.Chunk(values, rowsAtOnce) {
 		var rows []string
 		var args []any
-		for _, f := range batch {
-			row := []any{checkID, f.Digest, f.ID, f.Digest[:shortID], f.Rule, f.Title, int32(f.Verdict)}
+		for _, row := range batch {
 			rows = append(rows, "("+placeholders(len(args)+1, len(row))+")")
 			args = append(args, row...)
 		}

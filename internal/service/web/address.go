@@ -44,6 +44,13 @@ func (a address) without(keys ...string) address {
 	return address{Path: a.Path, Query: query}
 }
 
+// setting returns the address with one key set, and all others as they are.
+func (a address) setting(key, value string) address {
+	changed := a.without(key)
+	changed.Query.Set(key, value)
+	return changed
+}
+
 // findingPath leads to a finding on whichever page of its check it is.
 func findingPath(checkID, findingID string) string {
 	return address{Path: service.CheckPath(checkID)}.With("finding", findingID) + html.Anchor(findingID)

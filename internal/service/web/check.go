@@ -82,33 +82,6 @@ func (p checkPage) Next() string {
 	return "The changes were not frozen when this check ran."
 }
 
-// Findings returns the findings that the address asks for, with their approvals and forms.
-func (p checkPage) Findings() findingList {
-	approvals := map[string]*api.Approval{}
-	for _, a := range p.GetApprovals() {
-		approvals[a.GetFindingId()] = a
-	}
-	list := pageOfFindings(p.At, p.GetReport())
-	for i := range list.Items {
-		f := &list.Items[i]
-		f.Approval = approvals[f.GetId()]
-		f.Form = p.formFor(f.Finding.Finding, f.Approval)
-	}
-	return list
-}
-
-func (p checkPage) formFor(f *api.Finding, approval *api.Approval) *approvalForm {
-	switch {
-	case p.FormToken == "":
-		return nil
-	case approval != nil && approval.GetUsedBy() == 0:
-		return &approvalForm{Action: p.At.Path + "/revoke", Token: p.FormToken}
-	case f.GetFails() && !report.IsSafe(f):
-		return &approvalForm{Action: p.At.Path + "/approve", Token: p.FormToken}
-	}
-	return nil
-}
-
 func approve(ctx context.Context, v *visit) error {
 	return v.changeApproval(ctx, func(contract, line, id, reason string) error {
 		request := &api.ApproveRequest{Contract: contract, Line: line, FindingId: id, Reason: reason}

@@ -9,7 +9,7 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/report/html"
 )
 
-// findingList is one page of a report's findings, under a search and a filter.
+// findingList is one page of a report's findings and groups, under a search and a filter.
 type findingList struct {
 	At     address
 	Tabs   []html.Tab
@@ -18,17 +18,17 @@ type findingList struct {
 	Pager  pager
 	// IsEmpty is set if the whole report has no finding.
 	IsEmpty bool
+	// Opened is the group whose members are the items, if there is one.
+	Opened *html.Finding
 }
 
-// finding is a finding with what the page of a check adds.
+// finding is a finding or a group, with what the page of a check adds.
 type finding struct {
 	html.Finding
-	Approval *api.Approval
-	// Form is nil unless the viewer may approve or revoke this finding.
-	Form *approvalForm
+	Approvals []approval
+	// Forms are those that the viewer may use.
+	Forms []approvalForm
 }
-
-type approvalForm struct{ Action, Token string }
 
 // A card takes about as much room as this many brief findings.
 const linesToACard = 5
@@ -36,40 +36,74 @@ const linesToACard = 5
 // pageOfFindings returns the findings that the address asks for.
 func pageOfFindings(at address, r *api.Report) findingList {
 	const cardsToAPage = 20
-	selected := searchFindings(at.search(), r.GetFindings())
-	list := findingList{
-		At:      at,
-		Tabs:    html.Tabs(selected, at.Query.Get("show")),
-		Search:  strings.TrimSpace(at.Query.Get("q")),
-		IsEmpty: len(r.GetFindings()) == 0,
+	list := findingList{Search: strings.TrimSpace(at.Query.Get("q")), IsEmpty: len(r.GetFindings()) == 0}
+	selected := report.Items(r)
+	if group, isOpened := openedGroup(at, selected); isOpened {
+		list.Opened = &html.Finding{Item: group, Href: linkTo(at, group)}
+		selected = asItems(group.Members)
+		at = at.setting("group", group.GetId())
 	}
+	list.At = at
+	selected = searchItems(at.search(), selected)
+	list.Tabs = html.Tabs(selected, at.Query.Get("show"))
 	for _, tab := range list.Tabs {
 		if tab.Current {
-			selected = tab.Findings
+			selected = tab.Items
 		}
 	}
 	linked := at.Query.Get("finding")
-	isLinked := func(f *api.Finding) bool { return f.GetId() == linked }
+	isLinked := func(it report.Item) bool { return it.GetId() == linked }
 	selected, list.Pager = paginate(at, selected, cardsToAPage*linesToACard, linesOf, isLinked)
-	for _, f := range selected {
-		href := at.without("show", "q").With("finding", f.GetId()) + html.Anchor(f.GetId())
-		list.Items = append(list.Items, finding{Finding: html.Finding{Finding: f, Href: href, Brief: report.IsSafe(f)}})
+	for _, it := range selected {
+		shown := html.Finding{Item: it, Href: linkTo(at, it), Brief: report.IsSafe(it.Finding)}
+		if it.IsGroup() {
+			shown.MembersHref = at.without("show", "q").With("group", it.GetId())
+		}
+		list.Items = append(list.Items, finding{Finding: shown})
 	}
 	return list
 }
 
-func searchFindings(wanted search, findings []*api.Finding) (found []*api.Finding) {
-	for _, f := range findings {
-		texts := []string{f.GetTitle(), f.GetRule(), f.GetId(), f.GetPosition().GetFile()}
+// openedGroup returns the group that the address opens, by its ID or by linking to a member.
+func openedGroup(at address, items []report.Item) (report.Item, bool) {
+	opened, linked := at.Query.Get("group"), at.Query.Get("finding")
+	isLinked := func(f *api.Finding) bool { return f.GetId() == linked }
+	for _, it := range items {
+		if it.IsGroup() && (it.GetId() == opened || slices.ContainsFunc(it.Members, isLinked)) {
+			return it, true
+		}
+	}
+	return report.Item{}, false
+}
+
+func linkTo(at address, it report.Item) string {
+	return at.without("show", "q", "group").With("finding", it.GetId()) + html.Anchor(it.GetId())
+}
+
+func asItems(findings []*api.Finding) []report.Item {
+	items := make([]report.Item, len(findings))
+	for i, f := range findings {
+		items[i] = report.Item{Finding: f}
+	}
+	return items
+}
+
+// searchItems returns the items that match. Of a group that does not, it returns the members that do.
+func searchItems(wanted search, items []report.Item) []report.Item {
+	var found []report.Item
+	for _, it := range items {
+		texts := []string{it.GetTitle(), it.GetRule(), it.GetId(), it.GetPosition().GetFile()}
 		if slices.ContainsFunc(texts, wanted.matches) {
-			found = append(found, f)
+			found = append(found, it)
+		} else {
+			found = append(found, searchItems(wanted, asItems(it.Members))...)
 		}
 	}
 	return found
 }
 
-func linesOf(f *api.Finding) int {
-	if report.IsSafe(f) {
+func linesOf(it report.Item) int {
+	if report.IsSafe(it.Finding) {
 		return 1
 	}
 	return linesToACard

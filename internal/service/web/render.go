@@ -29,6 +29,7 @@ var templates = sync.OnceValue(func() html.Templates {
 		"webLink":         webLink,
 		"withoutPackages": withoutPackages,
 		"checkChanges":    checkChanges,
+		"plural":          report.Plural,
 		"lineMark":        lineMark,
 		"applicationText": report.ApplicationText,
 		"revisionSummary": report.RevisionSummary,

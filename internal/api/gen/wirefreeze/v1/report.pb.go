@@ -370,7 +370,9 @@ type Report struct {
 	// Worst first, then by position.
 	Findings []*Finding `protobuf:"bytes,3,rep,name=findings,proto3" json:"findings,omitempty"`
 	// What a reader should know about how the check was made, in sentences.
-	Notes         []string `protobuf:"bytes,4,rep,name=notes,proto3" json:"notes,omitempty"`
+	Notes []string `protobuf:"bytes,4,rep,name=notes,proto3" json:"notes,omitempty"`
+	// In the order of their first findings.
+	Groups        []*Group `protobuf:"bytes,5,rep,name=groups,proto3" json:"groups,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -429,6 +431,13 @@ func (x *Report) GetFindings() []*Finding {
 func (x *Report) GetNotes() []string {
 	if x != nil {
 		return x.Notes
+	}
+	return nil
+}
+
+func (x *Report) GetGroups() []*Group {
+	if x != nil {
+		return x.Groups
 	}
 	return nil
 }
@@ -538,7 +547,9 @@ type Finding struct {
 	// change is not safe.
 	Affected *Affected `protobuf:"bytes,20,opt,name=affected,proto3" json:"affected,omitempty"`
 	// Set if the finding compares the input with this other line's head.
-	SiblingLine   string `protobuf:"bytes,21,opt,name=sibling_line,json=siblingLine,proto3" json:"sibling_line,omitempty"`
+	SiblingLine string `protobuf:"bytes,21,opt,name=sibling_line,json=siblingLine,proto3" json:"sibling_line,omitempty"`
+	// The ID of the finding's group, if it is in one.
+	GroupId       string `protobuf:"bytes,22,opt,name=group_id,json=groupId,proto3" json:"group_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -720,6 +731,157 @@ func (x *Finding) GetSiblingLine() string {
 	return ""
 }
 
+func (x *Finding) GetGroupId() string {
+	if x != nil {
+		return x.GroupId
+	}
+	return ""
+}
+
+// Two or more findings that one edit caused. It fails while any of them does.
+type Group struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// "g" and eight hex digits, derived from the risky and breaking findings in the
+	// group. Accepting or approving it does so for each of them.
+	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// The kind of edit, such as "field-inserted". See `wirefreeze explain`.
+	Kind string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
+	// The full name of the type, service or package that was edited.
+	Subject string `protobuf:"bytes,3,opt,name=subject,proto3" json:"subject,omitempty"`
+	Package string `protobuf:"bytes,4,opt,name=package,proto3" json:"package,omitempty"`
+	// The worst verdict of its findings.
+	Verdict Verdict `protobuf:"varint,5,opt,name=verdict,proto3,enum=wirefreeze.v1.Verdict" json:"verdict,omitempty"`
+	// In the order of the report.
+	FindingIds []string `protobuf:"bytes,6,rep,name=finding_ids,json=findingIds,proto3" json:"finding_ids,omitempty"`
+	// One sentence that names the edit.
+	Title string `protobuf:"bytes,7,opt,name=title,proto3" json:"title,omitempty"`
+	// What a peer will see. Empty if the group is safe.
+	Effect string `protobuf:"bytes,8,opt,name=effect,proto3" json:"effect,omitempty"`
+	// What to do about the whole edit. Empty if the group is safe.
+	Remedy   string    `protobuf:"bytes,9,opt,name=remedy,proto3" json:"remedy,omitempty"`
+	Position *Position `protobuf:"bytes,10,opt,name=position,proto3" json:"position,omitempty"`
+	// Which side to deploy first, for the whole edit. Absent if the group is safe.
+	Rollout *Rollout `protobuf:"bytes,11,opt,name=rollout,proto3" json:"rollout,omitempty"`
+	// The live applications that any of its findings hurts. Only a service sets it.
+	Affected      *Affected `protobuf:"bytes,12,opt,name=affected,proto3" json:"affected,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Group) Reset() {
+	*x = Group{}
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Group) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Group) ProtoMessage() {}
+
+func (x *Group) ProtoReflect() protoreflect.Message {
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Group.ProtoReflect.Descriptor instead.
+func (*Group) Descriptor() ([]byte, []int) {
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Group) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Group) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *Group) GetSubject() string {
+	if x != nil {
+		return x.Subject
+	}
+	return ""
+}
+
+func (x *Group) GetPackage() string {
+	if x != nil {
+		return x.Package
+	}
+	return ""
+}
+
+func (x *Group) GetVerdict() Verdict {
+	if x != nil {
+		return x.Verdict
+	}
+	return Verdict_VERDICT_UNSPECIFIED
+}
+
+func (x *Group) GetFindingIds() []string {
+	if x != nil {
+		return x.FindingIds
+	}
+	return nil
+}
+
+func (x *Group) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *Group) GetEffect() string {
+	if x != nil {
+		return x.Effect
+	}
+	return ""
+}
+
+func (x *Group) GetRemedy() string {
+	if x != nil {
+		return x.Remedy
+	}
+	return ""
+}
+
+func (x *Group) GetPosition() *Position {
+	if x != nil {
+		return x.Position
+	}
+	return nil
+}
+
+func (x *Group) GetRollout() *Rollout {
+	if x != nil {
+		return x.Rollout
+	}
+	return nil
+}
+
+func (x *Group) GetAffected() *Affected {
+	if x != nil {
+		return x.Affected
+	}
+	return nil
+}
+
 // Some live applications.
 type Affected struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -732,7 +894,7 @@ type Affected struct {
 
 func (x *Affected) Reset() {
 	*x = Affected{}
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[3]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -744,7 +906,7 @@ func (x *Affected) String() string {
 func (*Affected) ProtoMessage() {}
 
 func (x *Affected) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[3]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -757,7 +919,7 @@ func (x *Affected) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Affected.ProtoReflect.Descriptor instead.
 func (*Affected) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{3}
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Affected) GetApplications() []*Application {
@@ -788,7 +950,7 @@ type Application struct {
 
 func (x *Application) Reset() {
 	*x = Application{}
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[4]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -800,7 +962,7 @@ func (x *Application) String() string {
 func (*Application) ProtoMessage() {}
 
 func (x *Application) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[4]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -813,7 +975,7 @@ func (x *Application) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Application.ProtoReflect.Descriptor instead.
 func (*Application) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{4}
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Application) GetEnvironment() string {
@@ -868,7 +1030,7 @@ type Witness struct {
 
 func (x *Witness) Reset() {
 	*x = Witness{}
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[5]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -880,7 +1042,7 @@ func (x *Witness) String() string {
 func (*Witness) ProtoMessage() {}
 
 func (x *Witness) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[5]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -893,7 +1055,7 @@ func (x *Witness) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Witness.ProtoReflect.Descriptor instead.
 func (*Witness) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{5}
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Witness) GetEncoding() Encoding {
@@ -967,7 +1129,7 @@ type Call struct {
 
 func (x *Call) Reset() {
 	*x = Call{}
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[6]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -979,7 +1141,7 @@ func (x *Call) String() string {
 func (*Call) ProtoMessage() {}
 
 func (x *Call) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[6]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -992,7 +1154,7 @@ func (x *Call) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Call.ProtoReflect.Descriptor instead.
 func (*Call) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{6}
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Call) GetPath() string {
@@ -1034,7 +1196,7 @@ type Reach struct {
 
 func (x *Reach) Reset() {
 	*x = Reach{}
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[7]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1046,7 +1208,7 @@ func (x *Reach) String() string {
 func (*Reach) ProtoMessage() {}
 
 func (x *Reach) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[7]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1059,7 +1221,7 @@ func (x *Reach) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reach.ProtoReflect.Descriptor instead.
 func (*Reach) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{7}
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Reach) GetRequests() []string {
@@ -1102,7 +1264,7 @@ type Rollout struct {
 
 func (x *Rollout) Reset() {
 	*x = Rollout{}
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[8]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1114,7 +1276,7 @@ func (x *Rollout) String() string {
 func (*Rollout) ProtoMessage() {}
 
 func (x *Rollout) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[8]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1127,7 +1289,7 @@ func (x *Rollout) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rollout.ProtoReflect.Descriptor instead.
 func (*Rollout) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{8}
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Rollout) GetOrder() Order {
@@ -1155,7 +1317,7 @@ type EncodingVerdict struct {
 
 func (x *EncodingVerdict) Reset() {
 	*x = EncodingVerdict{}
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[9]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1167,7 +1329,7 @@ func (x *EncodingVerdict) String() string {
 func (*EncodingVerdict) ProtoMessage() {}
 
 func (x *EncodingVerdict) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[9]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1180,7 +1342,7 @@ func (x *EncodingVerdict) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EncodingVerdict.ProtoReflect.Descriptor instead.
 func (*EncodingVerdict) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{9}
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *EncodingVerdict) GetEncoding() Encoding {
@@ -1211,7 +1373,7 @@ type Position struct {
 
 func (x *Position) Reset() {
 	*x = Position{}
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[10]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1223,7 +1385,7 @@ func (x *Position) String() string {
 func (*Position) ProtoMessage() {}
 
 func (x *Position) ProtoReflect() protoreflect.Message {
-	mi := &file_wirefreeze_v1_report_proto_msgTypes[10]
+	mi := &file_wirefreeze_v1_report_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1236,7 +1398,7 @@ func (x *Position) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Position.ProtoReflect.Descriptor instead.
 func (*Position) Descriptor() ([]byte, []int) {
-	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{10}
+	return file_wirefreeze_v1_report_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Position) GetFile() string {
@@ -1264,16 +1426,17 @@ var File_wirefreeze_v1_report_proto protoreflect.FileDescriptor
 
 const file_wirefreeze_v1_report_proto_rawDesc = "" +
 	"\n" +
-	"\x1awirefreeze/v1/report.proto\x12\rwirefreeze.v1\"\xb3\x01\n" +
+	"\x1awirefreeze/v1/report.proto\x12\rwirefreeze.v1\"\xe1\x01\n" +
 	"\x06Report\x120\n" +
 	"\aoutcome\x18\x01 \x01(\x0e2\x16.wirefreeze.v1.OutcomeR\aoutcome\x12-\n" +
 	"\x06counts\x18\x02 \x01(\v2\x15.wirefreeze.v1.CountsR\x06counts\x122\n" +
 	"\bfindings\x18\x03 \x03(\v2\x16.wirefreeze.v1.FindingR\bfindings\x12\x14\n" +
-	"\x05notes\x18\x04 \x03(\tR\x05notes\"N\n" +
+	"\x05notes\x18\x04 \x03(\tR\x05notes\x12,\n" +
+	"\x06groups\x18\x05 \x03(\v2\x14.wirefreeze.v1.GroupR\x06groups\"N\n" +
 	"\x06Counts\x12\x1a\n" +
 	"\bbreaking\x18\x01 \x01(\x05R\bbreaking\x12\x14\n" +
 	"\x05risky\x18\x02 \x01(\x05R\x05risky\x12\x12\n" +
-	"\x04safe\x18\x03 \x01(\x05R\x04safe\"\xeb\x05\n" +
+	"\x04safe\x18\x03 \x01(\x05R\x04safe\"\x86\x06\n" +
 	"\aFinding\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04rule\x18\x02 \x01(\tR\x04rule\x12\x18\n" +
@@ -1296,7 +1459,23 @@ const file_wirefreeze_v1_report_proto_rawDesc = "" +
 	"\x05reach\x18\x12 \x01(\v2\x14.wirefreeze.v1.ReachR\x05reach\x120\n" +
 	"\arollout\x18\x13 \x01(\v2\x16.wirefreeze.v1.RolloutR\arollout\x123\n" +
 	"\baffected\x18\x14 \x01(\v2\x17.wirefreeze.v1.AffectedR\baffected\x12!\n" +
-	"\fsibling_line\x18\x15 \x01(\tR\vsiblingLine\"`\n" +
+	"\fsibling_line\x18\x15 \x01(\tR\vsiblingLine\x12\x19\n" +
+	"\bgroup_id\x18\x16 \x01(\tR\agroupId\"\x94\x03\n" +
+	"\x05Group\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
+	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x18\n" +
+	"\asubject\x18\x03 \x01(\tR\asubject\x12\x18\n" +
+	"\apackage\x18\x04 \x01(\tR\apackage\x120\n" +
+	"\averdict\x18\x05 \x01(\x0e2\x16.wirefreeze.v1.VerdictR\averdict\x12\x1f\n" +
+	"\vfinding_ids\x18\x06 \x03(\tR\n" +
+	"findingIds\x12\x14\n" +
+	"\x05title\x18\a \x01(\tR\x05title\x12\x16\n" +
+	"\x06effect\x18\b \x01(\tR\x06effect\x12\x16\n" +
+	"\x06remedy\x18\t \x01(\tR\x06remedy\x123\n" +
+	"\bposition\x18\n" +
+	" \x01(\v2\x17.wirefreeze.v1.PositionR\bposition\x120\n" +
+	"\arollout\x18\v \x01(\v2\x16.wirefreeze.v1.RolloutR\arollout\x123\n" +
+	"\baffected\x18\f \x01(\v2\x17.wirefreeze.v1.AffectedR\baffected\"`\n" +
 	"\bAffected\x12>\n" +
 	"\fapplications\x18\x01 \x03(\v2\x1a.wirefreeze.v1.ApplicationR\fapplications\x12\x14\n" +
 	"\x05count\x18\x02 \x01(\x05R\x05count\"\x91\x01\n" +
@@ -1381,7 +1560,7 @@ func file_wirefreeze_v1_report_proto_rawDescGZIP() []byte {
 }
 
 var file_wirefreeze_v1_report_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
-var file_wirefreeze_v1_report_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_wirefreeze_v1_report_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_wirefreeze_v1_report_proto_goTypes = []any{
 	(Outcome)(0),            // 0: wirefreeze.v1.Outcome
 	(ApplicationRole)(0),    // 1: wirefreeze.v1.ApplicationRole
@@ -1392,40 +1571,46 @@ var file_wirefreeze_v1_report_proto_goTypes = []any{
 	(*Report)(nil),          // 6: wirefreeze.v1.Report
 	(*Counts)(nil),          // 7: wirefreeze.v1.Counts
 	(*Finding)(nil),         // 8: wirefreeze.v1.Finding
-	(*Affected)(nil),        // 9: wirefreeze.v1.Affected
-	(*Application)(nil),     // 10: wirefreeze.v1.Application
-	(*Witness)(nil),         // 11: wirefreeze.v1.Witness
-	(*Call)(nil),            // 12: wirefreeze.v1.Call
-	(*Reach)(nil),           // 13: wirefreeze.v1.Reach
-	(*Rollout)(nil),         // 14: wirefreeze.v1.Rollout
-	(*EncodingVerdict)(nil), // 15: wirefreeze.v1.EncodingVerdict
-	(*Position)(nil),        // 16: wirefreeze.v1.Position
+	(*Group)(nil),           // 9: wirefreeze.v1.Group
+	(*Affected)(nil),        // 10: wirefreeze.v1.Affected
+	(*Application)(nil),     // 11: wirefreeze.v1.Application
+	(*Witness)(nil),         // 12: wirefreeze.v1.Witness
+	(*Call)(nil),            // 13: wirefreeze.v1.Call
+	(*Reach)(nil),           // 14: wirefreeze.v1.Reach
+	(*Rollout)(nil),         // 15: wirefreeze.v1.Rollout
+	(*EncodingVerdict)(nil), // 16: wirefreeze.v1.EncodingVerdict
+	(*Position)(nil),        // 17: wirefreeze.v1.Position
 }
 var file_wirefreeze_v1_report_proto_depIdxs = []int32{
 	0,  // 0: wirefreeze.v1.Report.outcome:type_name -> wirefreeze.v1.Outcome
 	7,  // 1: wirefreeze.v1.Report.counts:type_name -> wirefreeze.v1.Counts
 	8,  // 2: wirefreeze.v1.Report.findings:type_name -> wirefreeze.v1.Finding
-	4,  // 3: wirefreeze.v1.Finding.verdict:type_name -> wirefreeze.v1.Verdict
-	15, // 4: wirefreeze.v1.Finding.verdicts:type_name -> wirefreeze.v1.EncodingVerdict
-	16, // 5: wirefreeze.v1.Finding.position:type_name -> wirefreeze.v1.Position
-	11, // 6: wirefreeze.v1.Finding.witnesses:type_name -> wirefreeze.v1.Witness
-	12, // 7: wirefreeze.v1.Finding.call:type_name -> wirefreeze.v1.Call
-	13, // 8: wirefreeze.v1.Finding.reach:type_name -> wirefreeze.v1.Reach
-	14, // 9: wirefreeze.v1.Finding.rollout:type_name -> wirefreeze.v1.Rollout
-	9,  // 10: wirefreeze.v1.Finding.affected:type_name -> wirefreeze.v1.Affected
-	10, // 11: wirefreeze.v1.Affected.applications:type_name -> wirefreeze.v1.Application
-	1,  // 12: wirefreeze.v1.Application.role:type_name -> wirefreeze.v1.ApplicationRole
-	5,  // 13: wirefreeze.v1.Witness.encoding:type_name -> wirefreeze.v1.Encoding
-	2,  // 14: wirefreeze.v1.Witness.direction:type_name -> wirefreeze.v1.Direction
-	2,  // 15: wirefreeze.v1.Call.direction:type_name -> wirefreeze.v1.Direction
-	3,  // 16: wirefreeze.v1.Rollout.order:type_name -> wirefreeze.v1.Order
-	5,  // 17: wirefreeze.v1.EncodingVerdict.encoding:type_name -> wirefreeze.v1.Encoding
-	4,  // 18: wirefreeze.v1.EncodingVerdict.verdict:type_name -> wirefreeze.v1.Verdict
-	19, // [19:19] is the sub-list for method output_type
-	19, // [19:19] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	9,  // 3: wirefreeze.v1.Report.groups:type_name -> wirefreeze.v1.Group
+	4,  // 4: wirefreeze.v1.Finding.verdict:type_name -> wirefreeze.v1.Verdict
+	16, // 5: wirefreeze.v1.Finding.verdicts:type_name -> wirefreeze.v1.EncodingVerdict
+	17, // 6: wirefreeze.v1.Finding.position:type_name -> wirefreeze.v1.Position
+	12, // 7: wirefreeze.v1.Finding.witnesses:type_name -> wirefreeze.v1.Witness
+	13, // 8: wirefreeze.v1.Finding.call:type_name -> wirefreeze.v1.Call
+	14, // 9: wirefreeze.v1.Finding.reach:type_name -> wirefreeze.v1.Reach
+	15, // 10: wirefreeze.v1.Finding.rollout:type_name -> wirefreeze.v1.Rollout
+	10, // 11: wirefreeze.v1.Finding.affected:type_name -> wirefreeze.v1.Affected
+	4,  // 12: wirefreeze.v1.Group.verdict:type_name -> wirefreeze.v1.Verdict
+	17, // 13: wirefreeze.v1.Group.position:type_name -> wirefreeze.v1.Position
+	15, // 14: wirefreeze.v1.Group.rollout:type_name -> wirefreeze.v1.Rollout
+	10, // 15: wirefreeze.v1.Group.affected:type_name -> wirefreeze.v1.Affected
+	11, // 16: wirefreeze.v1.Affected.applications:type_name -> wirefreeze.v1.Application
+	1,  // 17: wirefreeze.v1.Application.role:type_name -> wirefreeze.v1.ApplicationRole
+	5,  // 18: wirefreeze.v1.Witness.encoding:type_name -> wirefreeze.v1.Encoding
+	2,  // 19: wirefreeze.v1.Witness.direction:type_name -> wirefreeze.v1.Direction
+	2,  // 20: wirefreeze.v1.Call.direction:type_name -> wirefreeze.v1.Direction
+	3,  // 21: wirefreeze.v1.Rollout.order:type_name -> wirefreeze.v1.Order
+	5,  // 22: wirefreeze.v1.EncodingVerdict.encoding:type_name -> wirefreeze.v1.Encoding
+	4,  // 23: wirefreeze.v1.EncodingVerdict.verdict:type_name -> wirefreeze.v1.Verdict
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_wirefreeze_v1_report_proto_init() }
@@ -1439,7 +1624,7 @@ func file_wirefreeze_v1_report_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_wirefreeze_v1_report_proto_rawDesc), len(file_wirefreeze_v1_report_proto_rawDesc)),
 			NumEnums:      6,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

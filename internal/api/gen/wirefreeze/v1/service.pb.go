@@ -699,10 +699,11 @@ func (x *CompareResponse) GetReport() *Report {
 }
 
 type ApproveRequest struct {
-	state     protoimpl.MessageState `protogen:"open.v1"`
-	Contract  string                 `protobuf:"bytes,1,opt,name=contract,proto3" json:"contract,omitempty"`
-	Line      string                 `protobuf:"bytes,2,opt,name=line,proto3" json:"line,omitempty"`
-	FindingId string                 `protobuf:"bytes,3,opt,name=finding_id,json=findingId,proto3" json:"finding_id,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Contract string                 `protobuf:"bytes,1,opt,name=contract,proto3" json:"contract,omitempty"`
+	Line     string                 `protobuf:"bytes,2,opt,name=line,proto3" json:"line,omitempty"`
+	// The ID of a finding or of a group.
+	FindingId string `protobuf:"bytes,3,opt,name=finding_id,json=findingId,proto3" json:"finding_id,omitempty"`
 	// Why no peer is hurt. Required.
 	Reason        string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -769,8 +770,11 @@ func (x *ApproveRequest) GetReason() string {
 
 type ApproveResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The earlier one, if the finding was already approved.
-	Approval      *Approval `protobuf:"bytes,1,opt,name=approval,proto3" json:"approval,omitempty"`
+	// The earlier one, if the finding was already approved. For a group it sums up
+	// `members`, under the group's ID, kind and title.
+	Approval *Approval `protobuf:"bytes,1,opt,name=approval,proto3" json:"approval,omitempty"`
+	// For a group, the approval of each finding that needs one. These are what is stored.
+	Members       []*Approval `protobuf:"bytes,2,rep,name=members,proto3" json:"members,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -812,11 +816,19 @@ func (x *ApproveResponse) GetApproval() *Approval {
 	return nil
 }
 
+func (x *ApproveResponse) GetMembers() []*Approval {
+	if x != nil {
+		return x.Members
+	}
+	return nil
+}
+
 type RevokeRequest struct {
-	state     protoimpl.MessageState `protogen:"open.v1"`
-	Contract  string                 `protobuf:"bytes,1,opt,name=contract,proto3" json:"contract,omitempty"`
-	Line      string                 `protobuf:"bytes,2,opt,name=line,proto3" json:"line,omitempty"`
-	FindingId string                 `protobuf:"bytes,3,opt,name=finding_id,json=findingId,proto3" json:"finding_id,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Contract string                 `protobuf:"bytes,1,opt,name=contract,proto3" json:"contract,omitempty"`
+	Line     string                 `protobuf:"bytes,2,opt,name=line,proto3" json:"line,omitempty"`
+	// The ID of a finding or of a group.
+	FindingId string `protobuf:"bytes,3,opt,name=finding_id,json=findingId,proto3" json:"finding_id,omitempty"`
 	// For the audit log.
 	Reason        string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -3182,9 +3194,10 @@ const file_wirefreeze_v1_service_proto_rawDesc = "" +
 	"\x04line\x18\x02 \x01(\tR\x04line\x12\x1d\n" +
 	"\n" +
 	"finding_id\x18\x03 \x01(\tR\tfindingId\x12\x16\n" +
-	"\x06reason\x18\x04 \x01(\tR\x06reason\"F\n" +
+	"\x06reason\x18\x04 \x01(\tR\x06reason\"y\n" +
 	"\x0fApproveResponse\x123\n" +
-	"\bapproval\x18\x01 \x01(\v2\x17.wirefreeze.v1.ApprovalR\bapproval\"v\n" +
+	"\bapproval\x18\x01 \x01(\v2\x17.wirefreeze.v1.ApprovalR\bapproval\x121\n" +
+	"\amembers\x18\x02 \x03(\v2\x17.wirefreeze.v1.ApprovalR\amembers\"v\n" +
 	"\rRevokeRequest\x12\x1a\n" +
 	"\bcontract\x18\x01 \x01(\tR\bcontract\x12\x12\n" +
 	"\x04line\x18\x02 \x01(\tR\x04line\x12\x1d\n" +
@@ -3462,87 +3475,88 @@ var file_wirefreeze_v1_service_proto_depIdxs = []int32{
 	6,  // 10: wirefreeze.v1.CompareRequest.new:type_name -> wirefreeze.v1.Side
 	52, // 11: wirefreeze.v1.CompareResponse.report:type_name -> wirefreeze.v1.Report
 	55, // 12: wirefreeze.v1.ApproveResponse.approval:type_name -> wirefreeze.v1.Approval
-	55, // 13: wirefreeze.v1.ListApprovalsResponse.approvals:type_name -> wirefreeze.v1.Approval
-	56, // 14: wirefreeze.v1.GetPolicyResponse.policy:type_name -> wirefreeze.v1.Policy
-	56, // 15: wirefreeze.v1.SetPolicyRequest.policy:type_name -> wirefreeze.v1.Policy
-	56, // 16: wirefreeze.v1.SetPolicyResponse.policy:type_name -> wirefreeze.v1.Policy
-	57, // 17: wirefreeze.v1.GetContractResponse.contract:type_name -> wirefreeze.v1.Contract
-	57, // 18: wirefreeze.v1.ListContractsResponse.contracts:type_name -> wirefreeze.v1.Contract
-	58, // 19: wirefreeze.v1.GetLineResponse.line:type_name -> wirefreeze.v1.Line
-	58, // 20: wirefreeze.v1.ListLinesResponse.lines:type_name -> wirefreeze.v1.Line
-	54, // 21: wirefreeze.v1.GetRevisionResponse.revision:type_name -> wirefreeze.v1.Revision
-	54, // 22: wirefreeze.v1.ListRevisionsResponse.revisions:type_name -> wirefreeze.v1.Revision
-	53, // 23: wirefreeze.v1.GetCheckResponse.check:type_name -> wirefreeze.v1.Check
-	52, // 24: wirefreeze.v1.GetCheckResponse.report:type_name -> wirefreeze.v1.Report
-	55, // 25: wirefreeze.v1.GetCheckResponse.approvals:type_name -> wirefreeze.v1.Approval
-	53, // 26: wirefreeze.v1.ListChecksResponse.checks:type_name -> wirefreeze.v1.Check
-	59, // 27: wirefreeze.v1.CreateTokenRequest.role:type_name -> wirefreeze.v1.Role
-	60, // 28: wirefreeze.v1.CreateTokenResponse.token:type_name -> wirefreeze.v1.Token
-	60, // 29: wirefreeze.v1.ListTokensResponse.tokens:type_name -> wirefreeze.v1.Token
-	61, // 30: wirefreeze.v1.ListAuditEventsResponse.events:type_name -> wirefreeze.v1.AuditEvent
-	62, // 31: wirefreeze.v1.RecordDeploymentRequest.application:type_name -> wirefreeze.v1.Application
-	0,  // 32: wirefreeze.v1.RecordDeploymentRequest.files:type_name -> wirefreeze.v1.SourceFile
-	63, // 33: wirefreeze.v1.RecordDeploymentResponse.deployment:type_name -> wirefreeze.v1.Deployment
-	62, // 34: wirefreeze.v1.RecordDeploymentResponse.replaced:type_name -> wirefreeze.v1.Application
-	62, // 35: wirefreeze.v1.CanDeployRequest.application:type_name -> wirefreeze.v1.Application
-	0,  // 36: wirefreeze.v1.CanDeployRequest.files:type_name -> wirefreeze.v1.SourceFile
-	52, // 37: wirefreeze.v1.CanDeployResponse.report:type_name -> wirefreeze.v1.Report
-	62, // 38: wirefreeze.v1.EndDeploymentRequest.application:type_name -> wirefreeze.v1.Application
-	62, // 39: wirefreeze.v1.EndDeploymentResponse.ended:type_name -> wirefreeze.v1.Application
-	63, // 40: wirefreeze.v1.ListDeploymentsResponse.deployments:type_name -> wirefreeze.v1.Deployment
-	1,  // 41: wirefreeze.v1.ContractService.Check:input_type -> wirefreeze.v1.CheckRequest
-	3,  // 42: wirefreeze.v1.ContractService.Freeze:input_type -> wirefreeze.v1.FreezeRequest
-	7,  // 43: wirefreeze.v1.ContractService.Compare:input_type -> wirefreeze.v1.CompareRequest
-	9,  // 44: wirefreeze.v1.ContractService.Approve:input_type -> wirefreeze.v1.ApproveRequest
-	11, // 45: wirefreeze.v1.ContractService.Revoke:input_type -> wirefreeze.v1.RevokeRequest
-	13, // 46: wirefreeze.v1.ContractService.ListApprovals:input_type -> wirefreeze.v1.ListApprovalsRequest
-	15, // 47: wirefreeze.v1.ContractService.GetPolicy:input_type -> wirefreeze.v1.GetPolicyRequest
-	17, // 48: wirefreeze.v1.ContractService.SetPolicy:input_type -> wirefreeze.v1.SetPolicyRequest
-	19, // 49: wirefreeze.v1.ContractService.GetContract:input_type -> wirefreeze.v1.GetContractRequest
-	21, // 50: wirefreeze.v1.ContractService.ListContracts:input_type -> wirefreeze.v1.ListContractsRequest
-	23, // 51: wirefreeze.v1.ContractService.GetLine:input_type -> wirefreeze.v1.GetLineRequest
-	25, // 52: wirefreeze.v1.ContractService.ListLines:input_type -> wirefreeze.v1.ListLinesRequest
-	27, // 53: wirefreeze.v1.ContractService.GetRevision:input_type -> wirefreeze.v1.GetRevisionRequest
-	29, // 54: wirefreeze.v1.ContractService.ListRevisions:input_type -> wirefreeze.v1.ListRevisionsRequest
-	31, // 55: wirefreeze.v1.ContractService.GetCheck:input_type -> wirefreeze.v1.GetCheckRequest
-	33, // 56: wirefreeze.v1.ContractService.ListChecks:input_type -> wirefreeze.v1.ListChecksRequest
-	43, // 57: wirefreeze.v1.ContractService.RecordDeployment:input_type -> wirefreeze.v1.RecordDeploymentRequest
-	47, // 58: wirefreeze.v1.ContractService.EndDeployment:input_type -> wirefreeze.v1.EndDeploymentRequest
-	45, // 59: wirefreeze.v1.ContractService.CanDeploy:input_type -> wirefreeze.v1.CanDeployRequest
-	49, // 60: wirefreeze.v1.ContractService.ListDeployments:input_type -> wirefreeze.v1.ListDeploymentsRequest
-	35, // 61: wirefreeze.v1.ContractService.CreateToken:input_type -> wirefreeze.v1.CreateTokenRequest
-	37, // 62: wirefreeze.v1.ContractService.RevokeToken:input_type -> wirefreeze.v1.RevokeTokenRequest
-	39, // 63: wirefreeze.v1.ContractService.ListTokens:input_type -> wirefreeze.v1.ListTokensRequest
-	41, // 64: wirefreeze.v1.ContractService.ListAuditEvents:input_type -> wirefreeze.v1.ListAuditEventsRequest
-	2,  // 65: wirefreeze.v1.ContractService.Check:output_type -> wirefreeze.v1.CheckResponse
-	4,  // 66: wirefreeze.v1.ContractService.Freeze:output_type -> wirefreeze.v1.FreezeResponse
-	8,  // 67: wirefreeze.v1.ContractService.Compare:output_type -> wirefreeze.v1.CompareResponse
-	10, // 68: wirefreeze.v1.ContractService.Approve:output_type -> wirefreeze.v1.ApproveResponse
-	12, // 69: wirefreeze.v1.ContractService.Revoke:output_type -> wirefreeze.v1.RevokeResponse
-	14, // 70: wirefreeze.v1.ContractService.ListApprovals:output_type -> wirefreeze.v1.ListApprovalsResponse
-	16, // 71: wirefreeze.v1.ContractService.GetPolicy:output_type -> wirefreeze.v1.GetPolicyResponse
-	18, // 72: wirefreeze.v1.ContractService.SetPolicy:output_type -> wirefreeze.v1.SetPolicyResponse
-	20, // 73: wirefreeze.v1.ContractService.GetContract:output_type -> wirefreeze.v1.GetContractResponse
-	22, // 74: wirefreeze.v1.ContractService.ListContracts:output_type -> wirefreeze.v1.ListContractsResponse
-	24, // 75: wirefreeze.v1.ContractService.GetLine:output_type -> wirefreeze.v1.GetLineResponse
-	26, // 76: wirefreeze.v1.ContractService.ListLines:output_type -> wirefreeze.v1.ListLinesResponse
-	28, // 77: wirefreeze.v1.ContractService.GetRevision:output_type -> wirefreeze.v1.GetRevisionResponse
-	30, // 78: wirefreeze.v1.ContractService.ListRevisions:output_type -> wirefreeze.v1.ListRevisionsResponse
-	32, // 79: wirefreeze.v1.ContractService.GetCheck:output_type -> wirefreeze.v1.GetCheckResponse
-	34, // 80: wirefreeze.v1.ContractService.ListChecks:output_type -> wirefreeze.v1.ListChecksResponse
-	44, // 81: wirefreeze.v1.ContractService.RecordDeployment:output_type -> wirefreeze.v1.RecordDeploymentResponse
-	48, // 82: wirefreeze.v1.ContractService.EndDeployment:output_type -> wirefreeze.v1.EndDeploymentResponse
-	46, // 83: wirefreeze.v1.ContractService.CanDeploy:output_type -> wirefreeze.v1.CanDeployResponse
-	50, // 84: wirefreeze.v1.ContractService.ListDeployments:output_type -> wirefreeze.v1.ListDeploymentsResponse
-	36, // 85: wirefreeze.v1.ContractService.CreateToken:output_type -> wirefreeze.v1.CreateTokenResponse
-	38, // 86: wirefreeze.v1.ContractService.RevokeToken:output_type -> wirefreeze.v1.RevokeTokenResponse
-	40, // 87: wirefreeze.v1.ContractService.ListTokens:output_type -> wirefreeze.v1.ListTokensResponse
-	42, // 88: wirefreeze.v1.ContractService.ListAuditEvents:output_type -> wirefreeze.v1.ListAuditEventsResponse
-	65, // [65:89] is the sub-list for method output_type
-	41, // [41:65] is the sub-list for method input_type
-	41, // [41:41] is the sub-list for extension type_name
-	41, // [41:41] is the sub-list for extension extendee
-	0,  // [0:41] is the sub-list for field type_name
+	55, // 13: wirefreeze.v1.ApproveResponse.members:type_name -> wirefreeze.v1.Approval
+	55, // 14: wirefreeze.v1.ListApprovalsResponse.approvals:type_name -> wirefreeze.v1.Approval
+	56, // 15: wirefreeze.v1.GetPolicyResponse.policy:type_name -> wirefreeze.v1.Policy
+	56, // 16: wirefreeze.v1.SetPolicyRequest.policy:type_name -> wirefreeze.v1.Policy
+	56, // 17: wirefreeze.v1.SetPolicyResponse.policy:type_name -> wirefreeze.v1.Policy
+	57, // 18: wirefreeze.v1.GetContractResponse.contract:type_name -> wirefreeze.v1.Contract
+	57, // 19: wirefreeze.v1.ListContractsResponse.contracts:type_name -> wirefreeze.v1.Contract
+	58, // 20: wirefreeze.v1.GetLineResponse.line:type_name -> wirefreeze.v1.Line
+	58, // 21: wirefreeze.v1.ListLinesResponse.lines:type_name -> wirefreeze.v1.Line
+	54, // 22: wirefreeze.v1.GetRevisionResponse.revision:type_name -> wirefreeze.v1.Revision
+	54, // 23: wirefreeze.v1.ListRevisionsResponse.revisions:type_name -> wirefreeze.v1.Revision
+	53, // 24: wirefreeze.v1.GetCheckResponse.check:type_name -> wirefreeze.v1.Check
+	52, // 25: wirefreeze.v1.GetCheckResponse.report:type_name -> wirefreeze.v1.Report
+	55, // 26: wirefreeze.v1.GetCheckResponse.approvals:type_name -> wirefreeze.v1.Approval
+	53, // 27: wirefreeze.v1.ListChecksResponse.checks:type_name -> wirefreeze.v1.Check
+	59, // 28: wirefreeze.v1.CreateTokenRequest.role:type_name -> wirefreeze.v1.Role
+	60, // 29: wirefreeze.v1.CreateTokenResponse.token:type_name -> wirefreeze.v1.Token
+	60, // 30: wirefreeze.v1.ListTokensResponse.tokens:type_name -> wirefreeze.v1.Token
+	61, // 31: wirefreeze.v1.ListAuditEventsResponse.events:type_name -> wirefreeze.v1.AuditEvent
+	62, // 32: wirefreeze.v1.RecordDeploymentRequest.application:type_name -> wirefreeze.v1.Application
+	0,  // 33: wirefreeze.v1.RecordDeploymentRequest.files:type_name -> wirefreeze.v1.SourceFile
+	63, // 34: wirefreeze.v1.RecordDeploymentResponse.deployment:type_name -> wirefreeze.v1.Deployment
+	62, // 35: wirefreeze.v1.RecordDeploymentResponse.replaced:type_name -> wirefreeze.v1.Application
+	62, // 36: wirefreeze.v1.CanDeployRequest.application:type_name -> wirefreeze.v1.Application
+	0,  // 37: wirefreeze.v1.CanDeployRequest.files:type_name -> wirefreeze.v1.SourceFile
+	52, // 38: wirefreeze.v1.CanDeployResponse.report:type_name -> wirefreeze.v1.Report
+	62, // 39: wirefreeze.v1.EndDeploymentRequest.application:type_name -> wirefreeze.v1.Application
+	62, // 40: wirefreeze.v1.EndDeploymentResponse.ended:type_name -> wirefreeze.v1.Application
+	63, // 41: wirefreeze.v1.ListDeploymentsResponse.deployments:type_name -> wirefreeze.v1.Deployment
+	1,  // 42: wirefreeze.v1.ContractService.Check:input_type -> wirefreeze.v1.CheckRequest
+	3,  // 43: wirefreeze.v1.ContractService.Freeze:input_type -> wirefreeze.v1.FreezeRequest
+	7,  // 44: wirefreeze.v1.ContractService.Compare:input_type -> wirefreeze.v1.CompareRequest
+	9,  // 45: wirefreeze.v1.ContractService.Approve:input_type -> wirefreeze.v1.ApproveRequest
+	11, // 46: wirefreeze.v1.ContractService.Revoke:input_type -> wirefreeze.v1.RevokeRequest
+	13, // 47: wirefreeze.v1.ContractService.ListApprovals:input_type -> wirefreeze.v1.ListApprovalsRequest
+	15, // 48: wirefreeze.v1.ContractService.GetPolicy:input_type -> wirefreeze.v1.GetPolicyRequest
+	17, // 49: wirefreeze.v1.ContractService.SetPolicy:input_type -> wirefreeze.v1.SetPolicyRequest
+	19, // 50: wirefreeze.v1.ContractService.GetContract:input_type -> wirefreeze.v1.GetContractRequest
+	21, // 51: wirefreeze.v1.ContractService.ListContracts:input_type -> wirefreeze.v1.ListContractsRequest
+	23, // 52: wirefreeze.v1.ContractService.GetLine:input_type -> wirefreeze.v1.GetLineRequest
+	25, // 53: wirefreeze.v1.ContractService.ListLines:input_type -> wirefreeze.v1.ListLinesRequest
+	27, // 54: wirefreeze.v1.ContractService.GetRevision:input_type -> wirefreeze.v1.GetRevisionRequest
+	29, // 55: wirefreeze.v1.ContractService.ListRevisions:input_type -> wirefreeze.v1.ListRevisionsRequest
+	31, // 56: wirefreeze.v1.ContractService.GetCheck:input_type -> wirefreeze.v1.GetCheckRequest
+	33, // 57: wirefreeze.v1.ContractService.ListChecks:input_type -> wirefreeze.v1.ListChecksRequest
+	43, // 58: wirefreeze.v1.ContractService.RecordDeployment:input_type -> wirefreeze.v1.RecordDeploymentRequest
+	47, // 59: wirefreeze.v1.ContractService.EndDeployment:input_type -> wirefreeze.v1.EndDeploymentRequest
+	45, // 60: wirefreeze.v1.ContractService.CanDeploy:input_type -> wirefreeze.v1.CanDeployRequest
+	49, // 61: wirefreeze.v1.ContractService.ListDeployments:input_type -> wirefreeze.v1.ListDeploymentsRequest
+	35, // 62: wirefreeze.v1.ContractService.CreateToken:input_type -> wirefreeze.v1.CreateTokenRequest
+	37, // 63: wirefreeze.v1.ContractService.RevokeToken:input_type -> wirefreeze.v1.RevokeTokenRequest
+	39, // 64: wirefreeze.v1.ContractService.ListTokens:input_type -> wirefreeze.v1.ListTokensRequest
+	41, // 65: wirefreeze.v1.ContractService.ListAuditEvents:input_type -> wirefreeze.v1.ListAuditEventsRequest
+	2,  // 66: wirefreeze.v1.ContractService.Check:output_type -> wirefreeze.v1.CheckResponse
+	4,  // 67: wirefreeze.v1.ContractService.Freeze:output_type -> wirefreeze.v1.FreezeResponse
+	8,  // 68: wirefreeze.v1.ContractService.Compare:output_type -> wirefreeze.v1.CompareResponse
+	10, // 69: wirefreeze.v1.ContractService.Approve:output_type -> wirefreeze.v1.ApproveResponse
+	12, // 70: wirefreeze.v1.ContractService.Revoke:output_type -> wirefreeze.v1.RevokeResponse
+	14, // 71: wirefreeze.v1.ContractService.ListApprovals:output_type -> wirefreeze.v1.ListApprovalsResponse
+	16, // 72: wirefreeze.v1.ContractService.GetPolicy:output_type -> wirefreeze.v1.GetPolicyResponse
+	18, // 73: wirefreeze.v1.ContractService.SetPolicy:output_type -> wirefreeze.v1.SetPolicyResponse
+	20, // 74: wirefreeze.v1.ContractService.GetContract:output_type -> wirefreeze.v1.GetContractResponse
+	22, // 75: wirefreeze.v1.ContractService.ListContracts:output_type -> wirefreeze.v1.ListContractsResponse
+	24, // 76: wirefreeze.v1.ContractService.GetLine:output_type -> wirefreeze.v1.GetLineResponse
+	26, // 77: wirefreeze.v1.ContractService.ListLines:output_type -> wirefreeze.v1.ListLinesResponse
+	28, // 78: wirefreeze.v1.ContractService.GetRevision:output_type -> wirefreeze.v1.GetRevisionResponse
+	30, // 79: wirefreeze.v1.ContractService.ListRevisions:output_type -> wirefreeze.v1.ListRevisionsResponse
+	32, // 80: wirefreeze.v1.ContractService.GetCheck:output_type -> wirefreeze.v1.GetCheckResponse
+	34, // 81: wirefreeze.v1.ContractService.ListChecks:output_type -> wirefreeze.v1.ListChecksResponse
+	44, // 82: wirefreeze.v1.ContractService.RecordDeployment:output_type -> wirefreeze.v1.RecordDeploymentResponse
+	48, // 83: wirefreeze.v1.ContractService.EndDeployment:output_type -> wirefreeze.v1.EndDeploymentResponse
+	46, // 84: wirefreeze.v1.ContractService.CanDeploy:output_type -> wirefreeze.v1.CanDeployResponse
+	50, // 85: wirefreeze.v1.ContractService.ListDeployments:output_type -> wirefreeze.v1.ListDeploymentsResponse
+	36, // 86: wirefreeze.v1.ContractService.CreateToken:output_type -> wirefreeze.v1.CreateTokenResponse
+	38, // 87: wirefreeze.v1.ContractService.RevokeToken:output_type -> wirefreeze.v1.RevokeTokenResponse
+	40, // 88: wirefreeze.v1.ContractService.ListTokens:output_type -> wirefreeze.v1.ListTokensResponse
+	42, // 89: wirefreeze.v1.ContractService.ListAuditEvents:output_type -> wirefreeze.v1.ListAuditEventsResponse
+	66, // [66:90] is the sub-list for method output_type
+	42, // [42:66] is the sub-list for method input_type
+	42, // [42:42] is the sub-list for extension type_name
+	42, // [42:42] is the sub-list for extension extendee
+	0,  // [0:42] is the sub-list for field type_name
 }
 
 func init() { file_wirefreeze_v1_service_proto_init() }

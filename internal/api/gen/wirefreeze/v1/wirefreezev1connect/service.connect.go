@@ -282,9 +282,9 @@ type ContractServiceClient interface {
 	// Compares any two inputs or revisions, and keeps nothing. Role: read for two
 	// revisions, check for an upload.
 	Compare(context.Context, *v1.CompareRequest) (*v1.CompareResponse, error)
-	// Lets through one finding that a check has reported. Role: approve.
+	// Lets through one finding, or one group, that a check has reported. Role: approve.
 	Approve(context.Context, *v1.ApproveRequest) (*v1.ApproveResponse, error)
-	// Withdraws an approval that no freeze has used. Role: approve.
+	// Withdraws a finding's approval, or those of a group, that no freeze has used. Role: approve.
 	Revoke(context.Context, *v1.RevokeRequest) (*v1.RevokeResponse, error)
 	// Newest first, without revoked ones. Role: read.
 	ListApprovals(context.Context, *v1.ListApprovalsRequest) (*v1.ListApprovalsResponse, error)
@@ -348,9 +348,9 @@ type ContractServiceHandler interface {
 	// Compares any two inputs or revisions, and keeps nothing. Role: read for two
 	// revisions, check for an upload.
 	Compare(context.Context, *v1.CompareRequest) (*v1.CompareResponse, error)
-	// Lets through one finding that a check has reported. Role: approve.
+	// Lets through one finding, or one group, that a check has reported. Role: approve.
 	Approve(context.Context, *v1.ApproveRequest) (*v1.ApproveResponse, error)
-	// Withdraws an approval that no freeze has used. Role: approve.
+	// Withdraws a finding's approval, or those of a group, that no freeze has used. Role: approve.
 	Revoke(context.Context, *v1.RevokeRequest) (*v1.RevokeResponse, error)
 	// Newest first, without revoked ones. Role: read.
 	ListApprovals(context.Context, *v1.ListApprovalsRequest) (*v1.ListApprovalsResponse, error)
