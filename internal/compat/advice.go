@@ -16,33 +16,44 @@ type Advice struct {
 	NoWitness string
 }
 
-// Effect says what a peer that uses the encodings will see. It is empty for a safe change.
-func (f *Finding) Effect(encodings Encodings) string {
-	return strings.Join(f.told(encodings, func(a Advice) string { return a.Effect }), " ")
+// The harms of advice that is about one kind of encoding, whatever the verdict.
+var (
+	aboutBinary = hurtsBothWays(Risky, Safe)
+	aboutJSON   = hurtsBothWays(Safe, Risky)
+)
+
+// AdviceList is all that there is to say about a finding or a group.
+type AdviceList []Advice
+
+// Effect says what a peer that uses the encodings will see.
+func (l AdviceList) Effect(encodings Encodings) string {
+	return l.tell(encodings, func(a Advice) string { return a.Effect })
 }
 
-// Remedy says what to do for the sake of the encodings. It is empty for a safe change.
-func (f *Finding) Remedy(encodings Encodings) string {
-	return strings.Join(f.told(encodings, func(a Advice) string { return a.Remedy }), " ")
+// Remedy says what to do for the sake of the encodings.
+func (l AdviceList) Remedy(encodings Encodings) string {
+	return l.tell(encodings, func(a Advice) string { return a.Remedy })
 }
 
-// NoWitness returns the reason, if the rule gives one, why no bytes can show the harm.
-func (f *Finding) NoWitness(encodings Encodings) string {
-	return strings.Join(f.told(encodings, func(a Advice) string { return a.NoWitness }), " ")
-}
-
-// told returns one part of all the advice that concerns the encodings, without repeats.
-func (f *Finding) told(encodings Encodings, part func(Advice) string) []string {
-	if f.Impact.Worst(encodings) == Safe {
-		return nil
+// NoWitness returns the reason, if a rule gives one, why no bytes can show the harm.
+func (l AdviceList) NoWitness(encodings Encodings) string {
+	for _, a := range l {
+		if a.NoWitness != "" && a.concerns(encodings) {
+			return a.NoWitness
+		}
 	}
+	return ""
+}
+
+// tell joins one part of all the advice that concerns the encodings, without repeats.
+func (l AdviceList) tell(encodings Encodings, part func(Advice) string) string {
 	var texts []string
-	for _, a := range f.Advice {
+	for _, a := range l {
 		if a.concerns(encodings) {
 			texts = appendNew(texts, part(a))
 		}
 	}
-	return texts
+	return strings.Join(texts, " ")
 }
 
 func (a Advice) concerns(encodings Encodings) bool {

@@ -44,6 +44,7 @@ func (f *Finding) describe(aspects ...aspect) bool {
 		f.aspectRules = append(f.aspectRules, a.rule)
 		if a.rule == NumberReused {
 			f.takesNumber = true
+			f.freeNumberRemedy = a.remedy
 		}
 		if a.link.pair != nil {
 			a.link.remedy = a.remedy

@@ -82,11 +82,11 @@ func TestCases(t *testing.T) {
 func checkAdvice(t *testing.T, f *compat.Finding) {
 	t.Helper()
 	for e, other := range map[compat.Encoding]string{compat.Binary: "JSON", compat.JSON: "inary"} {
-		effect, remedy := f.Effect(compat.Encodings{e}), f.Remedy(compat.Encodings{e})
+		effect, remedy := f.Advice.Effect(compat.Encodings{e}), f.Advice.Remedy(compat.Encodings{e})
 		if f.Impact.On(e) != compat.Safe && (effect == "" || remedy == "") {
 			t.Errorf("%s %s lacks an effect or a remedy in %s", f.Rule, f.Subject, e)
 		}
-		if strings.Contains(effect+remedy, other) {
+		if f.Impact.On(e) != compat.Safe && strings.Contains(effect+remedy, other) {
 			t.Errorf("in %s, %s %s speaks of another encoding: %s %s", e, f.Rule, f.Subject, effect, remedy)
 		}
 	}

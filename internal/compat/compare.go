@@ -6,7 +6,6 @@ package compat
 
 import (
 	"context"
-	"slices"
 	"sync"
 
 	"github.com/wirefreeze/wirefreeze/internal/shape"
@@ -22,6 +21,9 @@ type Options struct {
 	Any AnyPayloads
 	// Families are the further families of facts to judge.
 	Families []Family
+	// NamesTravel is set if any message may be found by its name, as when an application
+	// says which ones it writes or reads. Types with one name are then always compared.
+	NamesTravel bool
 	// Related are further versions of the contract. No remedy offers a number that
 	// one of them has used.
 	Related []*shape.Contract
@@ -48,16 +50,7 @@ func Compare(ctx context.Context, before, after *shape.Contract, options Options
 	if err != nil {
 		return nil, err
 	}
-	j := &judge{
-		matching:       m,
-		unrelated:      options.Unrelated,
-		related:        options.Related,
-		masks:          sync.OnceValue(func() map[shape.Name]shape.Name { return maskedMessages(before) }),
-		placesHolding:  sync.OnceValue(func() map[shape.Name][]shape.Name { return placesWithMemory(before) }),
-		heldOutOfScope: sync.OnceValue(func() map[shape.Name]bool { return typesHeldOutOfScope(before, m.scope) }),
-		oldExtendees:   sync.OnceValue(func() map[string]shape.Name { return Extendees(before) }),
-		newExtendees:   sync.OnceValue(func() map[string]shape.Name { return Extendees(after) }),
-	}
+	j := newJudge(m, options)
 	findings, err := j.wireFindings(ctx)
 	if err != nil {
 		return nil, err
@@ -88,53 +81,6 @@ func newResult(m *matching, findings []*Finding) *Result {
 		f.Of = r
 	}
 	return r
-}
-
-// judge turns a matching into findings.
-type judge struct {
-	*matching
-	oldExtendees, newExtendees func() map[string]shape.Name
-	// masks is maskedMessages for the old side.
-	masks func() map[shape.Name]shape.Name
-	// placesHolding is placesWithMemory for the old side.
-	placesHolding func() map[shape.Name][]shape.Name
-	// heldOutOfScope is typesHeldOutOfScope for the old side.
-	heldOutOfScope func() map[shape.Name]bool
-	// recalls has the values of recalled, in the order in which they were found.
-	recalls   []*recall
-	unrelated Unrelated
-	related   []*shape.Contract
-}
-
-func (j *judge) wireFindings(ctx context.Context) ([]*Finding, error) {
-	findings := j.rpcs()
-	for _, p := range j.pairs {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		if p.oldMessage != nil {
-			p.findings = j.message(p)
-		} else {
-			p.findings = j.enum(p)
-		}
-		if p.relation != retargeted {
-			findings = append(findings, p.findings...)
-		}
-	}
-	findings = append(findings, j.types()...)
-	findings = append(findings, j.arrivals()...)
-	j.followLinks(findings)
-	return findings, nil
-}
-
-// inScope keeps a type that moved out of scope, under the package that it left.
-func (j *judge) inScope(findings []*Finding) []*Finding {
-	return slices.DeleteFunc(findings, func(f *Finding) bool {
-		if !j.scope.Has(f.Package) && f.rename != nil {
-			f.Package = f.oldPackage
-		}
-		return !j.scope.Has(f.Package)
-	})
 }
 
 // Extendees returns the message that each extension extends, by its Field.Name.

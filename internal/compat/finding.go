@@ -20,8 +20,8 @@ type Finding struct {
 	Impact        Impact
 	// Title completes a sentence that starts with the subject.
 	Title string
-	// Advice is read through Effect and Remedy. It may be empty for a safe change.
-	Advice []Advice
+	// Advice may be empty for a safe change.
+	Advice AdviceList
 	Pos    shape.Pos
 	Site   Site
 	// Of is the comparison that found it.
@@ -35,7 +35,9 @@ type Finding struct {
 	oldPackage shape.Name
 	// takesNumber is set if one of the aspects is NumberReused.
 	takesNumber bool
-	links       []link
+	// freeNumberRemedy is that aspect's remedy, which a group may quote.
+	freeNumberRemedy string
+	links            []link
 	// aspectRules has the rule of each aspect.
 	aspectRules []Rule
 	// flow is set on a finding that was cut down to one flow of data.

@@ -16,10 +16,8 @@ type Group struct {
 	Subject, Package shape.Name
 	// Title completes a sentence that starts with the subject.
 	Title string
-	// Effect and Remedy are as for a finding, and cover the whole edit.
-	Effect, Remedy string
-	// JSONEffect follows Effect where JSON is checked.
-	JSONEffect string
+	// Advice covers the whole edit.
+	Advice AdviceList
 	// Rollout is zero unless the edit needs another order than its members do.
 	Rollout Rollout
 	// Members are in the order of a Result.
@@ -33,6 +31,7 @@ var detectors = []func(findings []*Finding) []*Group{
 	removedServices,
 	shiftedMembers,
 	wrappedTypes,
+	movedFields,
 }
 
 // Groups returns the groups among some findings, which must all be about the same
@@ -60,6 +59,8 @@ func Groups(findings []*Finding) []*Group {
 	}
 	return groups
 }
+
+func (g *Group) advise(a Advice) { g.Advice = append(g.Advice, a) }
 
 // Pos is that of the first member that the new side has. It is where the edit can be seen.
 func (g *Group) Pos() shape.Pos {

@@ -13,6 +13,7 @@ const (
 	ServiceRenamed GroupKind = "service-renamed"
 	PackageRenamed GroupKind = "package-renamed"
 	TypeWrapped    GroupKind = "type-wrapped"
+	FieldsMoved    GroupKind = "fields-moved"
 )
 
 // GroupDoc explains a kind of group.
@@ -27,19 +28,19 @@ func GroupCatalogue() []GroupDoc {
 	return []GroupDoc{
 		{
 			FieldInserted, "A new field pushed those below it to higher numbers.",
-			"The group has the new field, and each field of that message that only moved.",
+			"The group has the new field, and each field of that message that only moved or was restyled.",
 		},
 		{
 			FieldDeleted, "A field is gone, and those below it moved up to close the gap.",
-			"The group has the removed field, and each field of that message that only moved.",
+			"The group has the removed field, and each field of that message that only moved or was restyled.",
 		},
 		{
 			ValueInserted, "A new enum value pushed those below it to higher numbers.",
-			"The group has the new value, and each value of that enum that only moved.",
+			"The group has the new value, and each value of that enum that only moved or was restyled.",
 		},
 		{
 			ValueDeleted, "An enum value is gone, and those below it moved up to close the gap.",
-			"The group has the removed value, and each value of that enum that only moved.",
+			"The group has the removed value, and each value of that enum that only moved or was restyled.",
 		},
 		{
 			ServiceRemoved, "Every rpc of a service is gone.",
@@ -56,6 +57,10 @@ func GroupCatalogue() []GroupDoc {
 		{
 			TypeWrapped, "Fields or rpcs that had one type now have a new message that holds it.",
 			"The group has each such field, request and response.",
+		},
+		{
+			FieldsMoved, "Fields went into one sub-message, or came out of one.",
+			"The group has each field that moved.",
 		},
 	}
 }

@@ -49,7 +49,7 @@ func (r packageRename) explains(f *Finding) bool {
 		return sameCall(before.RPCs[r.oldName(f.Subject)], f.Site.NewRPC)
 	case f.rename != nil:
 		// What differs inside a renamed type has findings of its own.
-		return f.oldPackage == r.old && r.newName(f.rename.oldName) == f.rename.newName
+		return f.oldPackage == r.old && r.newName(f.rename.oldName) == f.rename.newName && !f.Site.AreDisjoint
 	case f.Rule == TypeRemoved:
 		return sameMembers(before, after, namePair{f.Subject, r.newName(f.Subject)})
 	case f.Rule == TypeAdded:
@@ -93,31 +93,33 @@ func (r packageRename) group(members []*Finding) *Group {
 	g := &Group{
 		Kind: PackageRenamed, Subject: r.new, Members: members,
 		Title: "was renamed from " + string(r.old),
-		Remedy: fmt.Sprintf("Name the package %[1]s again. If peers are to move to %[2]s, "+
-			"add that beside it, and remove %[1]s once none uses it.", r.old, r.new),
 	}
+	remedy := fmt.Sprintf("Name the package %[1]s again. If peers are to move to %[2]s, "+
+		"add that beside it, and remove %[1]s once none uses it.", r.old, r.new)
 	switch {
 	case r.old == "":
 		g.Title = "now has what was in no package"
-		g.Remedy = "Take out the `package` statement again."
+		remedy = "Take out the `package` statement again."
 	case r.new == "":
 		g.Subject = r.old
 		g.Title = "is gone, and what it had is in no package"
-		g.Remedy = fmt.Sprintf("Put back `package %s;`", r.old)
+		remedy = fmt.Sprintf("Put back `package %s;`", r.old)
 	}
+	g.advise(Advice{Remedy: remedy})
 	if slices.ContainsFunc(members, func(f *Finding) bool { return f.Rule == RPCRemoved }) {
-		g.Effect = "The package is in the path of each rpc, so every call fails with UNIMPLEMENTED."
+		g.advise(Advice{Effect: "The package is in the path of each rpc, so every call fails with UNIMPLEMENTED."})
 		g.Rollout = renamedPathsRollout
 	}
 	isSoughtByName := func(f *Finding) bool {
 		return (f.Rule == TypeRenamed || f.Rule == TypeRemoved) && f.Impact.usual() != Safe
 	}
 	if slices.ContainsFunc(members, isSoughtByName) {
-		g.Effect = joinSentences(g.Effect,
-			"Whatever finds a message by its name, such as an Any or a schema registry, no longer does.")
+		const effect = "Whatever finds a message by its name, such as an Any or a schema registry, no longer does."
+		g.advise(Advice{Effect: effect})
 	}
 	if slices.ContainsFunc(members, isRenamedExtension) {
-		g.JSONEffect = "In JSON the key of an extension is its full name, so its value is lost."
+		const effect = "In JSON the key of an extension is its full name, so its value is lost."
+		g.advise(Advice{Harm: aboutJSON, Effect: effect})
 	}
 	return g
 }

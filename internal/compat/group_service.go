@@ -46,18 +46,22 @@ func removedServices(findings []*Finding) []*Group {
 func removedService(name shape.Name, members []*Finding) *Group {
 	return &Group{
 		Kind: ServiceRemoved, Subject: name, Package: name.Parent(), Members: members,
-		Title:  fmt.Sprintf("was removed, with its %d rpcs", len(members)),
-		Effect: "Every call to the service fails with UNIMPLEMENTED.",
-		Remedy: "Keep serving it, with `option deprecated = true;`, until no client calls it.",
+		Title: fmt.Sprintf("was removed, with its %d rpcs", len(members)),
+		Advice: AdviceList{{
+			Effect: "Every call to the service fails with UNIMPLEMENTED.",
+			Remedy: "Keep serving it, with `option deprecated = true;`, until no client calls it.",
+		}},
 	}
 }
 
 func renamedService(oldName, newName shape.Name, members []*Finding) *Group {
 	return &Group{
 		Kind: ServiceRenamed, Subject: newName, Package: newName.Parent(), Members: members,
-		Title:   "was renamed from " + string(oldName),
-		Effect:  "The service's name is in the path of each rpc, so every call fails with UNIMPLEMENTED.",
-		Remedy:  fmt.Sprintf("Keep serving %s beside it, until no client calls that.", oldName),
+		Title: "was renamed from " + string(oldName),
+		Advice: AdviceList{{
+			Effect: "The service's name is in the path of each rpc, so every call fails with UNIMPLEMENTED.",
+			Remedy: fmt.Sprintf("Keep serving %s beside it, until no client calls that.", oldName),
+		}},
 		Rollout: renamedPathsRollout,
 	}
 }

@@ -141,12 +141,32 @@ func inRoomLeftBy(moved, added []memberChange) []memberChange {
 	return inserted
 }
 
+// onlyMoved lets a member have another name too. Under a new number, that can only
+// be its old name in another style.
+func (c memberChange) onlyMoved() bool {
+	return c.hasOnly(FieldRenumbered, ValueRenumbered, NumberReused, FieldRenamed, ValueRenamed) &&
+		c.keepsItsJSONOptions()
+}
+
+// keepsItsJSONOptions reports whether the member's JSON changes only as its name does.
+func (c memberChange) keepsItsJSONOptions() bool {
+	if was, is := c.Site.OldValue, c.Site.NewValue; c.Site.IsEnum() {
+		isPlain := was.JSONName == was.Name && is.JSONName == is.Name
+		return slices.Equal(was.Aliases, is.Aliases) && (isPlain || was.JSONName == is.JSONName)
+	}
+	was, is := c.Site.OldField, c.Site.NewField
+	isPlain := !hasOwnJSONName(was) && !hasOwnJSONName(is)
+	return isPlain || was.JSONName == is.JSONName
+}
+
+func (c memberChange) isRestyled() bool { return c.onlyMoved() && c.from.name != c.to.name }
+
 // group leaves out the members that changed in some further way. The title and the
 // remedy still count them, since the others cannot move back without them.
 func (s shift) group(owner shape.Name, ofFields, ofValues GroupKind) *Group {
 	g := &Group{Kind: ofFields, Subject: owner, Package: s.moved[0].Package}
-	g.Effect = s.effect()
-	g.JSONEffect = s.jsonEffect()
+	g.advise(Advice{Harm: aboutBinary, Effect: s.effect()})
+	g.advise(Advice{Harm: aboutJSON, Effect: s.jsonEffect()})
 	if s.isEnum() {
 		g.Kind = ofValues
 	}
@@ -157,7 +177,7 @@ func (s shift) group(owner shape.Name, ofFields, ofValues GroupKind) *Group {
 		}
 	}
 	for _, c := range s.moved {
-		if c.hasOnly(FieldRenumbered, ValueRenumbered, NumberReused) {
+		if c.onlyMoved() {
 			g.Members = append(g.Members, c.Finding)
 		}
 	}

@@ -2,6 +2,7 @@ package compat
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
@@ -9,11 +10,12 @@ import (
 func (s shift) asInsertion(owner shape.Name) *Group {
 	g := s.group(owner, FieldInserted, ValueInserted)
 	g.Title = s.title("inserted")
-	const inShort = "Give each new one a number that has never been used."
-	g.Remedy = joinSentences(s.restoreNumbers(), ownRemedies(s.inserted, inShort))
+	g.advise(Advice{Remedy: s.restoreNumbers()})
+	g.advise(Advice{Remedy: numberAnew(s.inserted)})
 	if s.changesFirstValue() {
-		g.Remedy = joinSentences(g.Remedy, "Declare what is new below the other values.")
+		g.advise(Advice{Remedy: "Declare what is new below the other values."})
 	}
+	g.advise(s.onRestyling())
 	return g
 }
 
@@ -23,12 +25,26 @@ func (s shift) asDeletion(owner shape.Name) *Group {
 	g.Title = s.title("deleted")
 	deleted := s.inserted
 	if s.changesFirstValue() {
-		g.Remedy = fmt.Sprintf("Put back `%s;` as the first value.", deleted[0].Before.Shown)
+		g.advise(Advice{Remedy: fmt.Sprintf("Put back `%s;` as the first value.", deleted[0].Before.Shown)})
 		deleted = deleted[1:]
 	}
-	const inShort = "Reserve the number and the name of each deleted one."
-	g.Remedy = joinSentences(g.Remedy, s.restoreNumbers(), ownRemedies(deleted, inShort))
+	g.advise(Advice{Remedy: s.restoreNumbers()})
+	g.advise(Advice{Remedy: reserveAll(deleted)})
+	g.advise(s.onRestyling())
 	return g
+}
+
+// onRestyling is empty unless some of the members that moved are spelled anew.
+func (s shift) onRestyling() Advice {
+	var a Advice
+	for _, c := range s.moved {
+		if c.isRestyled() {
+			a.Harm = a.Harm.and(c.Impact.inJSON())
+			a.Effect = "JSON carries names, and some are spelled anew."
+			a.Remedy = "For JSON, keep the old spellings too."
+		}
+	}
+	return a
 }
 
 func (s shift) isEnum() bool { return s.moved[0].Site.IsEnum() }
@@ -53,7 +69,11 @@ func (s shift) title(verb string) string {
 	if len(s.moved) > 1 {
 		moved += "s"
 	}
-	return fmt.Sprintf("had %s %s, which renumbered %s", briefList(names), verb, moved)
+	title := fmt.Sprintf("had %s %s, which renumbered %s", briefList(names), verb, moved)
+	if slices.ContainsFunc(s.moved, memberChange.isRestyled) {
+		title += ", and had names restyled"
+	}
+	return title
 }
 
 func (s shift) effect() string {
@@ -100,14 +120,43 @@ func (s shift) restoreNumbers() string {
 	return fmt.Sprintf("Restore the old numbers: %s.", briefList(numbered))
 }
 
-// ownRemedies joins the remedies of a few findings. For many, it returns inShort.
-func ownRemedies(changes []memberChange, inShort string) string {
-	if len(changes) > mostNamed {
-		return inShort
+// numberAnew is the remedy for some inserted members. Each of a few has its own, with a free number.
+func numberAnew(inserted []memberChange) string {
+	if len(inserted) > mostNamed {
+		return "Give each new one a number that has never been used."
 	}
 	var remedies []string
-	for _, c := range changes {
-		remedies = append(remedies, c.Remedy(Encodings{Binary}))
+	for _, c := range inserted {
+		remedies = append(remedies, c.freeNumberRemedy)
 	}
 	return joinSentences(remedies...)
+}
+
+// reserveAll is the remedy for some deleted members.
+func reserveAll(deleted []memberChange) string {
+	if len(deleted) == 0 {
+		return ""
+	}
+	if len(deleted) > mostNamed {
+		return "Reserve the number and the name of each deleted one."
+	}
+	var numbers []shape.Range
+	var names []string
+	for _, c := range deleted {
+		numbers = append(numbers, shape.Range{Low: c.to.number, High: c.to.number})
+		names = append(names, c.to.name)
+		if v := c.Site.OldValue; v != nil {
+			names = append(names, v.Aliases...)
+		}
+	}
+	reserved, editions := deleted[0].Site.newReservations()
+	return addReserved(subtract(shape.NewReserved(numbers, names), reserved), editions)
+}
+
+// newReservations returns those of the site's new type, and whether its source is in an edition.
+func (s Site) newReservations() (reserved shape.Reserved, editions bool) {
+	if s.IsEnum() {
+		return s.NewEnum.Reserved, s.NewEnum.Editions
+	}
+	return s.NewMessage.Reserved, s.NewMessage.Editions
 }

@@ -126,7 +126,7 @@ func TestFollowingTheRemedyOfAShiftLeavesNoHarm(t *testing.T) {
 		},
 		{
 			message("a=1 b=2 c=3"), message("a=1 c=2"),
-			"Restore the old number: `c = 3`. Free number 2 and reserve it. Add `reserved \"b\";`",
+			"Restore the old number: `c = 3`. Add `reserved 2; reserved \"b\";`",
 			`message M { string a = 1; string c = 3; reserved 2; reserved "b"; }`,
 		},
 		{
@@ -145,8 +145,8 @@ func TestFollowingTheRemedyOfAShiftLeavesNoHarm(t *testing.T) {
 		if len(groups) != 1 {
 			t.Fatalf("%s has %d groups", c.after, len(groups))
 		}
-		if groups[0].Remedy != c.remedy {
-			t.Errorf("the remedy for %s is %q, want %q", c.after, groups[0].Remedy, c.remedy)
+		if remedy := groups[0].Advice.Remedy(compat.AllEncodings()); remedy != c.remedy {
+			t.Errorf("the remedy for %s is %q, want %q", c.after, remedy, c.remedy)
 		}
 		if left := findingsBetween(t, proto3Shop+c.before, proto3Shop+c.mended); slices.ContainsFunc(left, isHarmful) {
 			t.Errorf("%s still has %q", c.mended, summarize(left))
@@ -157,7 +157,7 @@ func TestFollowingTheRemedyOfAShiftLeavesNoHarm(t *testing.T) {
 func TestAShiftOntoAReservedNumberSaysSo(t *testing.T) {
 	const before = "message M { string a = 1; reserved 2; }"
 	groups := compat.Groups(findingsBetween(t, proto3Shop+before, proto3Shop+message("x=1 a=2")))
-	if len(groups) != 1 || !strings.Contains(groups[0].Effect, "also use 2, which had been reserved") {
+	if len(groups) != 1 || !strings.Contains(groups[0].Advice.Effect(compat.AllEncodings()), "also use 2, which had been reserved") {
 		t.Errorf("the groups are %+v", groups)
 	}
 }
@@ -288,7 +288,8 @@ func TestEveryCaseHasSoundGroups(t *testing.T) {
 			if !slices.ContainsFunc(compat.GroupCatalogue(), explainsIt) {
 				t.Errorf("the catalogue lacks %s", g.Kind)
 			}
-			if slices.ContainsFunc(g.Members, isHarmful) && (g.Effect+g.JSONEffect == "" || g.Remedy == "") {
+			effect, remedy := g.Advice.Effect(compat.AllEncodings()), g.Advice.Remedy(compat.AllEncodings())
+			if slices.ContainsFunc(g.Members, isHarmful) && (effect == "" || remedy == "") {
 				t.Errorf("%s %s lacks an effect or a remedy", g.Kind, g.Subject)
 			}
 			for _, f := range g.Members {

@@ -90,9 +90,11 @@ func contentsOf(m *shape.Message) map[content]bool {
 func (w wrapping) group(members []*Finding) *Group {
 	return &Group{
 		Kind: TypeWrapped, Subject: w.wrapper, Package: members[0].Of.New.Message(w.wrapper).Package, Members: members,
-		Title:  fmt.Sprintf("now wraps %s in %d places", w.inner, len(members)),
-		Effect: fmt.Sprintf("The new side puts each %s one level deeper than the old side looks for it.", w.inner),
-		Remedy: fmt.Sprintf("Give each of these places its old type again. Where %s is needed, "+
-			"add an rpc, or a field under a number that has never been used.", w.wrapper),
+		Title: fmt.Sprintf("now wraps %s in %d places", w.inner, len(members)),
+		Advice: AdviceList{{
+			Effect: fmt.Sprintf("The new side puts each %s one level deeper than the old side looks for it.", w.inner),
+			Remedy: fmt.Sprintf("Give each of these places its old type again. Where %s is needed, "+
+				"add an rpc, or a field under a number that has never been used.", w.wrapper),
+		}},
 	}
 }

@@ -83,17 +83,17 @@ func (j *judge) isFoundByName(name shape.Name) bool {
 
 // typesHeldOutOfScope returns the types of the retired fields and rpcs that a narrowed
 // freeze leaves alone. It cannot mark those as stale, so their types keep their memory.
-func typesHeldOutOfScope(c *shape.Contract, scope shape.Scope) map[shape.Name]bool {
+func (m *matching) typesHeldOutOfScope() map[shape.Name]bool {
 	held := map[shape.Name]bool{}
-	for _, memory := range c.Retired {
+	for _, memory := range m.old.Retired {
 		for i := range memory.Fields {
-			if f := &memory.Fields[i]; !scope.Has(f.Home(memory.Package)) {
+			if f := &memory.Fields[i]; !m.scope.Has(f.Home(memory.Package)) {
 				held[f.Type.Name] = true
 			}
 		}
 	}
-	for _, rpc := range c.RetiredRPCs {
-		if !scope.Has(rpc.Package()) {
+	for _, rpc := range m.old.RetiredRPCs {
+		if !m.scope.Has(rpc.Package()) {
 			held[rpc.Request.Message] = true
 			held[rpc.Response.Message] = true
 		}
@@ -178,11 +178,15 @@ func againstMemory(p *pair, ledger *ledger, ifNew func(*member) aspect) []*Findi
 		return append(findings, returnsToOneofs(p, ledger, regrouped)...)
 	}
 	is := p.newEnum
+	keepFirst := keepFirstValue(p, ledger)
 	for i := range is.Values {
 		value := &is.Values[i]
 		f := &Finding{Subject: is.Name.Append(value.Name), Package: is.Package, Pos: value.Pos}
 		f.Site = Site{NewEnum: is, NewValue: value}
 		add(f, valueMember(value))
+		if f.takesNumber {
+			f.Advice = append(f.Advice, Advice{Remedy: keepFirst})
+		}
 	}
 	return findings
 }

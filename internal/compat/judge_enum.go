@@ -1,6 +1,7 @@
 package compat
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/wirefreeze/wirefreeze/internal/shape"
@@ -17,6 +18,8 @@ type enumJudge struct {
 	required Use
 	// byDefault has a field for each number that is its default on both sides.
 	byDefault map[int32]Use
+	// keepFirst is what keepFirstValue returns.
+	keepFirst string
 }
 
 func (j *judge) newEnumJudge(p *pair) *enumJudge {
@@ -35,6 +38,7 @@ func (j *judge) newEnumJudge(p *pair) *enumJudge {
 	if len(p.uses) == 0 && !p.oldEnum.Closed {
 		e.byDefault[0] = Use{} // Whoever uses an open enum has zero as the default.
 	}
+	e.keepFirst = keepFirstValue(p, e.ledger)
 	return e
 }
 
@@ -63,6 +67,32 @@ func (j *judge) enum(p *pair) []*Finding {
 		findings = append(findings, &f)
 	}
 	return append(findings, j.sharedDefaults(p, whole)...)
+}
+
+// keepFirstValue completes the remedy for a value's number. New numbers alone do not
+// mend an enum that starts with another value: the first is the default, and in an
+// open enum it must be zero.
+func keepFirstValue(p *pair, ledger *ledger) string {
+	if p.newEnum.Closed {
+		return "Keep the same value first, since that is the default."
+	}
+	if len(ledger.numbers[0]) == 0 {
+		return ""
+	}
+	name := ledger.numbers[0][0].name
+	for _, m := range p.values.matches {
+		if m.old != nil && m.new != nil && m.old.Number == 0 {
+			name = m.new.Name
+		}
+	}
+	if name == ledger.occupant(0) {
+		return ""
+	}
+	declare := fmt.Sprintf("Declare `%s = 0;` first.", name)
+	if ledger.is.HasName(name) {
+		return fmt.Sprintf("Take %s out of `reserved`. %s", name, declare)
+	}
+	return declare
 }
 
 func mayBeAbsent(f *shape.Field) bool {

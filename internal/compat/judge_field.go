@@ -156,10 +156,15 @@ func (j *judge) replacedField(p *pair, m fieldMatch, ledger *ledger) []aspect {
 	}
 	replaced.impact[Binary] = impact[Binary]
 	replaced.details = []Advice{
-		{Harm: hurtsBothWays(Risky, Safe), Effect: "In binary the two are different fields, and no value passes between them."},
-		{Harm: hurtsBothWays(Safe, Risky), Effect: "In JSON the two are one field."},
-		{Remedy: "If they are one field, keep its number. " + ledger.restoreNumber(m.new.Name, m.old.Number)},
-		{Remedy: "If not, reserve the old field, and let the new one go by its own name."},
+		{Harm: aboutBinary, Effect: "In binary the two are different fields, and no value passes between them."},
+		{Harm: aboutJSON, Effect: "In JSON the two are one field."},
+		{Harm: aboutBinary, Remedy: "Reserve the old field."},
+		{Harm: aboutJSON, Remedy: "Give the new field a JSON key of its own."},
+	}
+	if m.old.Type == m.new.Type && m.old.Cardinality == m.new.Cardinality && m.old.Delimited == m.new.Delimited {
+		const ifOne = "Or, if they are one field, let it keep its number. "
+		restore := Advice{Harm: aboutBinary, Remedy: ifOne + ledger.restoreNumber(m.new.Name, m.old.Number)}
+		replaced.details = append(replaced.details, restore)
 	}
 
 	// In JSON it is one field that changed, and whose number does not count.
@@ -186,9 +191,13 @@ func (j *judge) changedField(was, is *shape.Field, ledger *ledger, regrouped boo
 	}
 	was, is = inferKind(was, is), inferKind(is, was)
 	retyped := j.fieldType(was, is, ledger)
-	renamed := fieldName(was, is)
+	renamed := fieldName(was, is, ledger)
 	if retyped.impact.usual() != Safe {
-		renamed.remedy = retyped.remedy // The old field is to stay, and its key with it.
+		// The old field is to stay, and its name with it.
+		renamed.remedy = retyped.remedy
+		if was.JSONName != is.JSONName && (hasOwnJSONName(was) || hasOwnJSONName(is)) {
+			renamed.details = []Advice{{Harm: renamed.impact, Remedy: freeKey(was, is, ledger, "Keep its JSON key too.")}}
+		}
 	}
 	aspects := []aspect{renumbering(was, is, ledger), retyped, renamed, j.fieldDefault(was, is)}
 	// A change of presence needs no mention where it only follows from a move

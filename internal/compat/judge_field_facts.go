@@ -23,7 +23,7 @@ func renumbering(was, is *shape.Field, ledger *ledger) aspect {
 
 // fieldName judges JSON keys. Writers emit the JSON name, or on request the
 // field's name; readers accept both.
-func fieldName(was, is *shape.Field) aspect {
+func fieldName(was, is *shape.Field, ledger *ledger) aspect {
 	if was.Name == is.Name && was.JSONName == is.JSONName {
 		return aspect{}
 	}
@@ -56,8 +56,19 @@ func fieldName(was, is *shape.Field) aspect {
 		a.remedy = fmt.Sprintf("Keep the name %s, or make sure that no JSON writer emits field names.", was.Name)
 	case Safe:
 	}
+	a.remedy = freeKey(was, is, ledger, a.remedy)
 	return a
 }
+
+// freeKey puts a step before the remedy that gives a field its old JSON key, if another has that now.
+func freeKey(was, is *shape.Field, ledger *ledger, remedy string) string {
+	if holder := ledger.keyHolders()[was.JSONName]; holder != "" && holder != is.Name {
+		return fmt.Sprintf("Give %s a JSON key of its own. %s", holder, remedy)
+	}
+	return remedy
+}
+
+func hasOwnJSONName(f *shape.Field) bool { return f.JSONName != shape.DefaultJSONName(f.Name) }
 
 func presence(was, is *shape.Field) aspect {
 	wasRequired, isRequired := was.Cardinality == shape.Required, is.Cardinality == shape.Required

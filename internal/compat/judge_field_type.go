@@ -121,10 +121,21 @@ func (j *judge) fieldType(was, is *shape.Field, ledger *ledger) aspect {
 	a.impact = t.impact
 	a.details = t.advice
 	if a.impact.usual() != Safe || a.link.pair != nil {
-		keep := fmt.Sprintf("Keep %s as %s, and add a field for the new type", was.Name, bareType(was))
-		a.remedy = ledger.offerNumber(is.IsExtension(), keep+": number %d has never been used.", keep+".")
+		a.remedy = j.keepType(was, is, ledger)
 	}
 	return a
+}
+
+// keepType is the remedy for a field whose type has changed.
+func (j *judge) keepType(was, is *shape.Field, ledger *ledger) string {
+	kept := *was
+	kept.Type.Name = j.currentName(was.Type.Name)
+	added := "a field"
+	if is.Cardinality == shape.Required {
+		added = "an optional field"
+	}
+	keep := fmt.Sprintf("Keep %s as %s, and add %s for the new type", was.Name, bareType(&kept), added)
+	return ledger.offerNumber(is.IsExtension(), keep+": number %d has never been used.", keep+".")
 }
 
 // isSameContainer reports whether both fields are single values, lists or maps.

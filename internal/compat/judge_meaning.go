@@ -65,8 +65,11 @@ func (j *judge) underMask(p *pair, was *shape.Field) aspect {
 // areUnrelatedFields does not count the words of the message, nor those that all the
 // members of the oneof have, such as JOB in start_job and pause_job.
 func (p *pair) areUnrelatedFields(was, is *shape.Field) bool {
+	if was.JSONName == is.JSONName {
+		return false
+	}
 	context := slices.Concat(shortNameWords(p.oldName, p.newName), p.wordsOfOneof(was).ofFields)
-	return was.JSONName != is.JSONName && areUnrelated(was.Name, is.Name, context)
+	return areUnrelated(was.Name, is.Name, context)
 }
 
 // areUnrelatedTypes reports whether a field's message or enum became one with an

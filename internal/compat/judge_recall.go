@@ -21,7 +21,7 @@ func (j *judge) recalledType(r *recall) []*Finding {
 		return aspect{}
 	})
 	if isRememberedWhole {
-		findings = append(findings, j.missingFromRecalled(r, p, memory)...)
+		findings = append(findings, j.missingFromRecalled(r, p, ledger)...)
 	}
 	if deleted := memory.Deleted; deleted != nil && deleted.IsEnum && p.newEnum != nil {
 		if was := (&shape.Enum{Closed: deleted.Closed}); was.Closed != p.newEnum.Closed {
@@ -56,27 +56,35 @@ func newInRecalled(r *recall, p *pair, m *member) aspect {
 	return aspect{}
 }
 
-// missingFromRecalled judges the remembered members without which a message is refused.
-func (j *judge) missingFromRecalled(r *recall, p *pair, memory *shape.Memory) []*Finding {
+// missingFromRecalled judges the remembered members that the type has come back without.
+func (j *judge) missingFromRecalled(r *recall, p *pair, ledger *ledger) []*Finding {
 	var findings []*Finding
-	add := func(m *member, a aspect) {
+	for _, m := range ledger.retiredWithNumbers() {
+		if ledger.occupant(m.number) != "" {
+			continue
+		}
+		a := aspect{
+			rule: FieldRemoved, impact: unknownToReader(OldToNew), title: "did not come back with its type",
+			effect: "A strict JSON reader refuses it from an old writer.",
+			remedy: "Bring it back too, with `[deprecated = true]`, while any peer or stored data has it.",
+		}
+		if m.field == nil {
+			a.rule = ValueRemoved
+		}
+		var worse aspect
+		if m.field == nil && r.isRequired {
+			worse = unlistedInRequired(ValueRemoved, "", OldToNew, p.newEnum)
+		} else if m.field != nil && m.field.Cardinality == shape.Required {
+			worse = removedAsRequired()
+		}
 		f := j.recalledFinding(r.name)
 		f.Subject = r.name.Append(m.name)
+		if m.isExtension() {
+			f.Subject = m.field.FullName(r.name)
+		}
 		f.Before = m.declaration
-		f.describe(a)
+		f.describe(a, worse)
 		findings = append(findings, f)
-	}
-	for _, f := range memory.Fields {
-		isMissing := p.newMessage != nil && !f.Except.Number && p.newMessage.Field(f.Number) == nil
-		if isMissing && f.Cardinality == shape.Required {
-			add(fieldMember(&f.Field), removedAsRequired())
-		}
-	}
-	for _, v := range memory.Values {
-		isMissing := p.newEnum != nil && !v.Except.Number && p.newEnum.Value(v.Number) == nil
-		if isMissing && r.isRequired {
-			add(valueMember(&v.Value), unlistedInRequired(ValueRemoved, "was removed", OldToNew, p.newEnum))
-		}
 	}
 	return findings
 }

@@ -44,9 +44,7 @@ func (l *ledger) removal(rule Rule, m *member, names []string) (aspect, Spelling
 		a.effect = "Old peers may still send it, " +
 			"and nothing in the source stops its number from being given another meaning."
 	}
-	if source := reservedSource(missing, l.editions); source != "" {
-		a.remedy = "Add `" + source + "`"
-	}
+	a.remedy = addReserved(missing, l.editions)
 	if occupant != "" {
 		a.title = "was removed, and its number is in use again"
 		a.remedy = joinSentences(moveOff(occupant, m.number), a.remedy)
@@ -95,6 +93,14 @@ func (l *ledger) reservations(template Finding, oldClaims, newClaims shape.Reser
 		findings = append(findings, &f)
 	}
 	return findings
+}
+
+// addReserved is the remedy for missing reservations, or "" if there are none.
+func addReserved(missing shape.Reserved, editions bool) string {
+	if source := reservedSource(missing, editions); source != "" {
+		return "Add `" + source + "`"
+	}
+	return ""
 }
 
 // reservedSource returns statements that can be pasted into the source.

@@ -8,7 +8,23 @@ import (
 // reuse judges the number and the spellings that m has newly taken. former is
 // the same member on the old side, or nil if it is new.
 func (l *ledger) reuse(m, former *member) (number, name aspect) {
-	return l.numberReuse(m, former), l.nameReuse(m, former)
+	number, name = l.numberReuse(m, former), l.nameReuse(m, former)
+	if earlier, found := l.numberAsRetired(m); found && former == nil && l.isComplete() {
+		number.remedy = l.restoreNumber(m.name, earlier)
+		name.remedy = number.remedy
+	}
+	return number, name
+}
+
+// numberAsRetired returns the number under which m would be a retired member, unchanged.
+func (l *ledger) numberAsRetired(m *member) (int32, bool) {
+	for _, claimant := range l.spellings[m.name] {
+		holders := l.numbers[claimant.number]
+		if len(holders) == 1 && holders[0] == claimant && m.withNumber(claimant.number).isTwinOf(claimant) {
+			return claimant.number, claimant.number != m.number
+		}
+	}
+	return 0, false
 }
 
 func (l *ledger) numberReuse(m, former *member) aspect {

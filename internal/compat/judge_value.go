@@ -28,6 +28,9 @@ func (e *enumJudge) value(m valueMatch) *Finding {
 	if !f.describe(aspects...) {
 		return nil
 	}
+	if f.takesNumber || slices.Contains(f.aspectRules, ValueRenumbered) {
+		f.Advice = append(f.Advice, Advice{Remedy: e.keepFirst})
+	}
 	if m.old != nil {
 		f.Before = SpellValue(m.old)
 	}

@@ -15,8 +15,9 @@ type member struct {
 	spellings []string
 	// declaration has every fact, so two members with equal ones are the same member unchanged.
 	declaration Spelling
-	// field is nil for an enum value.
+	// One of field and value is set.
 	field *shape.Field
+	value *shape.Value
 	// retired and stale are as in shape.Memory.
 	retired, stale bool
 }
@@ -26,7 +27,18 @@ func fieldMember(f *shape.Field) *member {
 }
 
 func valueMember(v *shape.Value) *member {
-	return &member{name: v.Name, number: v.Number, spellings: v.Spellings(), declaration: SpellValue(v)}
+	return &member{name: v.Name, number: v.Number, spellings: v.Spellings(), declaration: SpellValue(v), value: v}
+}
+
+func (m *member) withNumber(number int32) *member {
+	if m.field == nil {
+		moved := *m.value
+		moved.Number = number
+		return valueMember(&moved)
+	}
+	moved := *m.field
+	moved.Number = number
+	return fieldMember(&moved)
 }
 
 func (m *member) isExtension() bool { return m.field != nil && m.field.IsExtension() }
@@ -39,9 +51,13 @@ type ledger struct {
 	// was and is are the two sides' reservations.
 	was, is  shape.Reserved
 	editions bool
+	// isComplete reports whether every memory that the type must respect is entered here.
+	isComplete func() bool
 	// occupant returns the name of the new side's member with a number, or "".
 	occupant func(number int32) string
-	free     func() *freeNumbers
+	// keyHolders has the name of the new side's field with each JSON key.
+	keyHolders func() map[string]string
+	free       func() *freeNumbers
 }
 
 // memoriesOf returns the names of the memories that a pair's members must respect: that
@@ -56,15 +72,29 @@ func (j *judge) memoriesOf(p *pair) []shape.Name {
 // ledgerOf enters the named memories of the old side, and then the pair's old members.
 func (j *judge) ledgerOf(p *pair, memories []shape.Name) *ledger {
 	l := &ledger{numbers: map[int32][]*member{}, spellings: map[string][]*member{}}
-	allNames := append([]shape.Name{p.oldName, p.newName}, memories...)
+	// A remedy must suit every memory that the new type is held to, here or elsewhere.
+	allNames := func() []shape.Name {
+		return slices.Concat([]shape.Name{p.oldName, p.newName}, memories, j.placesGetting()[p.newName])
+	}
+	l.isComplete = sync.OnceValue(func() bool { return j.countMemories(allNames()) == j.countMemories(memories) })
 	if p.oldMessage != nil {
 		j.enterFields(l, p, memories)
-		l.free = sync.OnceValue(func() *freeNumbers { return j.numberingOf(allNames).freeForFields(p.newMessage) })
+		l.free = sync.OnceValue(func() *freeNumbers { return j.numberingOf(allNames()).freeForFields(p.newMessage) })
 	} else {
 		j.enterValues(l, p, memories)
-		l.free = sync.OnceValue(func() *freeNumbers { return j.numberingOf(allNames).freeForValues() })
+		l.free = sync.OnceValue(func() *freeNumbers { return j.numberingOf(allNames()).freeForValues() })
 	}
 	return l
+}
+
+func (j *judge) countMemories(names []shape.Name) int {
+	found := map[shape.Name]bool{}
+	for _, name := range names {
+		if j.old.Retired[name] != nil {
+			found[name] = true
+		}
+	}
+	return len(found)
 }
 
 func (j *judge) enterFields(l *ledger, p *pair, memories []shape.Name) {
@@ -78,6 +108,13 @@ func (j *judge) enterFields(l *ledger, p *pair, memories []shape.Name) {
 		}
 		return ""
 	}
+	l.keyHolders = sync.OnceValue(func() map[string]string {
+		holders := map[string]string{}
+		for i := range is.Fields {
+			holders[is.Fields[i].JSONName] = is.Fields[i].Name
+		}
+		return holders
+	})
 	for _, name := range memories {
 		for _, r := range j.old.MemoryOf(name).Fields {
 			r.Type.Name = j.currentName(r.Type.Name)
@@ -169,4 +206,15 @@ func (l *ledger) keepOnlyRetired() {
 	maps.DeleteFunc(l.numbers, func(_ int32, claimants []*member) bool { return isLive(claimants) })
 	maps.DeleteFunc(l.spellings, func(_ string, claimants []*member) bool { return isLive(claimants) })
 	l.was = shape.Reserved{}
+}
+
+// retiredWithNumbers returns the retired members that still claim a number, in its order.
+func (l *ledger) retiredWithNumbers() []*member {
+	var members []*member
+	for _, number := range slices.Sorted(maps.Keys(l.numbers)) {
+		if m := l.numbers[number][0]; m.retired {
+			members = append(members, m)
+		}
+	}
+	return members
 }

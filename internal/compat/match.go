@@ -46,7 +46,7 @@ type matching struct {
 func match(ctx context.Context, before, after *shape.Contract, options Options) (*matching, error) {
 	m := matchWith(ctx, before, after, options, nil)
 	// Only a matching can show that a name was taken over, and that changes the matching.
-	if ctx.Err() == nil {
+	if ctx.Err() == nil && !options.NamesTravel {
 		if takenOver := m.findTakenOver(); len(takenOver) > 0 {
 			m = matchWith(ctx, before, after, options, takenOver)
 		}

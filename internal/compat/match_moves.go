@@ -42,6 +42,7 @@ func (m *matching) matchMoves() {
 type moveSearch struct {
 	*matching
 	inner side
+	pair  *pair
 	// sought is by folded name.
 	sought map[string]*fieldMatch
 }
@@ -51,20 +52,26 @@ func (m *matching) searchSubMessages(p *pair, inner side) {
 	if len(p.onlyOn[outer]) == 0 {
 		return
 	}
-	s := moveSearch{m, inner, map[string]*fieldMatch{}}
+	s := moveSearch{m, inner, p, map[string]*fieldMatch{}}
 	for _, match := range p.onlyOn[outer] {
 		s.sought[foldName(match.on(outer).Name)] = match
 	}
 	for _, match := range p.fields {
-		holder, counterpart := match.on(inner), match.on(outer)
+		holder := match.on(inner)
 		switch {
 		case holder == nil || holder.Type.Kind != shape.MessageKind:
-		case counterpart == nil || counterpart.Type.Kind != shape.MessageKind:
-			s.searchWhole([]*shape.Field{holder}, map[shape.Name]bool{})
-		default:
+		case p.isOneSubMessage(match):
 			s.searchChanged(holder, m.pairOf(match.old.Type, match.new.Type))
+		default:
+			s.searchWhole([]*shape.Field{holder}, map[shape.Name]bool{})
 		}
 	}
+}
+
+// isOneSubMessage reports whether both sides hold a message in this field, for one purpose.
+func (p *pair) isOneSubMessage(m fieldMatch) bool {
+	isMessage := func(f *shape.Field) bool { return f != nil && f.Type.Kind == shape.MessageKind }
+	return isMessage(m.old) && isMessage(m.new) && !p.areUnrelatedFields(m.old, m.new)
 }
 
 // searchChanged looks among the fields that a sub-message has on the inner side alone.
@@ -97,7 +104,8 @@ func (s moveSearch) searchWhole(path []*shape.Field, visited map[shape.Name]bool
 	// happen to have an id or a name. There, one bare name is not enough.
 	isMadeForThem := !defines(s.contractOn(s.inner.other()), name)
 	hits := map[*fieldMatch][]*shape.Field{}
-	isConvincing := isMadeForThem || len(message.Fields) == 1
+	isWrapped := s.pair.relation == retargeted && (name == s.pair.oldName || name == s.pair.newName)
+	isConvincing := isMadeForThem || isWrapped || len(message.Fields) == 1
 	for i := range message.Fields {
 		further := append(slices.Clip(path), &message.Fields[i])
 		if found, isQualified := s.find(further); found != nil {

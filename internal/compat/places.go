@@ -43,7 +43,8 @@ func (m *matching) changedPlaces() []place {
 			continue
 		}
 		for _, f := range p.fields {
-			if f.old == nil || f.new == nil {
+			// The type of a map is that of its values, which lie one message deeper than a list's.
+			if f.old == nil || f.new == nil || (f.old.Cardinality == shape.Map) != (f.new.Cardinality == shape.Map) {
 				continue
 			}
 			if oldName := shape.FieldPlace(p.oldName, f.old.Number); matters(oldName, f.old.Type, f.new.Type) {
@@ -70,16 +71,27 @@ func fieldPlace(p *pair, f fieldMatch) place {
 	}
 }
 
-// placesWithMemory returns them, in order, by the type that they hold.
-func placesWithMemory(c *shape.Contract) map[shape.Name][]shape.Name {
+// placesHoldingTypes returns the old places that have a memory, in order, by the type that they hold.
+func (m *matching) placesHoldingTypes() map[shape.Name][]shape.Name {
 	places := map[shape.Name][]shape.Name{}
-	for name := range c.Retired {
-		if t, isPlace := c.TypeAt(name); isPlace && t.Name != "" {
+	for name := range m.old.Retired {
+		if t, isPlace := m.old.TypeAt(name); isPlace && t.Name != "" {
 			places[t.Name] = append(places[t.Name], name)
 		}
 	}
 	for _, names := range places {
 		slices.Sort(names)
+	}
+	return places
+}
+
+// placesGettingTypes returns the places with a memory that come to hold another type, by that type.
+func (m *matching) placesGettingTypes() map[shape.Name][]shape.Name {
+	places := map[shape.Name][]shape.Name{}
+	for _, at := range m.changedPlaces() {
+		if m.old.Retired[at.oldName] != nil {
+			places[at.is.Name] = append(places[at.is.Name], at.oldName)
+		}
 	}
 	return places
 }

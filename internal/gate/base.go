@@ -86,7 +86,7 @@ func (d *Decision) addHiddenChanges(ctx context.Context, ruler *Ruler) error {
 	hidden := sinceBase.Where(func(r Ruling) bool { return !reported[r.Digest] })
 	hidden.qualify(", since " + check.Base.Name)
 	d.Rulings = append(d.Rulings, hidden...)
-	dropped, err := droppedMemory(ctx, check.Base.Contract, check.Frozen, selected)
+	dropped, err := droppedMemory(ctx, check, selected)
 	if err != nil {
 		return err
 	}

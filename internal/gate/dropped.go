@@ -9,13 +9,14 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
-// droppedMemory returns a finding for each retired number, name or rpc of base
-// that frozen, a later contract, neither remembers nor uses.
-func droppedMemory(ctx context.Context, base, frozen *shape.Contract, selected selection) ([]*compat.Finding, error) {
+// droppedMemory returns a finding for each retired number, name or rpc of the base
+// that the branch's frozen contract neither remembers nor uses.
+func droppedMemory(ctx context.Context, check Check, selected selection) ([]*compat.Finding, error) {
+	base, frozen := check.Base.Contract, check.Frozen
 	if len(base.Retired)+len(base.RetiredRPCs) == 0 {
 		return nil, nil
 	}
-	comparison, err := compat.Compare(ctx, base, frozen, compat.Options{Scope: selected.named})
+	comparison, err := compat.Compare(ctx, base, frozen, check.options(selected.named))
 	if err != nil {
 		return nil, err
 	}

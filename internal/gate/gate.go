@@ -177,3 +177,12 @@ func (c Check) Contracts() []*shape.Contract {
 	}
 	return contracts
 }
+
+// options are those for each comparison that the check makes.
+func (c Check) options(scope shape.Scope) compat.Options {
+	related := c.Contracts()
+	if c.Learned != nil {
+		related = append(related, c.Learned)
+	}
+	return compat.Options{Scope: scope, Any: c.anyPayloads(), Related: related}
+}

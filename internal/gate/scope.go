@@ -56,8 +56,8 @@ func (s selection) hasMember(pkg, owner shape.Name, isExtension bool) bool {
 func (s selection) compare(
 	ctx context.Context, old *shape.Contract, check Check,
 ) (*compat.Result, []*compat.Finding, error) {
-	current, payloads := check.Current, check.anyPayloads()
-	named, err := Compare(ctx, old, current, compat.Options{Scope: s.named, Any: payloads})
+	current := check.Current
+	named, err := Compare(ctx, old, current, check.options(s.named))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -65,7 +65,7 @@ func (s selection) compare(
 		return named, named.Findings, nil
 	}
 	// Taken from a whole comparison, these have the IDs that a whole check gives them.
-	whole, err := Compare(ctx, old, current, compat.Options{Any: payloads})
+	whole, err := Compare(ctx, old, current, check.options(nil))
 	if err != nil {
 		return nil, nil, err
 	}

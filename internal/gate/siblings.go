@@ -32,7 +32,7 @@ func (d *Decision) addConflicts(ctx context.Context, ruler *Ruler) error {
 
 	reported := d.Rulings.digests()
 	for _, sibling := range siblings {
-		findings, err := conflicts(ctx, sibling.Contract, head, current, d.check.anyPayloads())
+		findings, err := conflicts(ctx, sibling.Contract, head, current, d.check.options(nil))
 		if err != nil {
 			return err
 		}
@@ -69,14 +69,15 @@ func reversed(accepted []shape.Acceptance) []shape.Acceptance {
 // has, and what current has unchanged from head: that difference was judged when
 // it arose.
 func conflicts(
-	ctx context.Context, sibling, head, current *shape.Contract, payloads compat.AnyPayloads,
+	ctx context.Context, sibling, head, current *shape.Contract, options compat.Options,
 ) ([]*compat.Finding, error) {
 	// A number that is new to this line cannot come from a rename on it.
 	isNewHere := func(owner shape.Name, number int32, _, ourName string) bool {
 		_, siblingHadIt := sibling.Holders(owner, number)[ourName]
 		return len(head.Holders(owner, number)) == 0 && !siblingHadIt
 	}
-	comparison, err := Compare(ctx, sibling, current, compat.Options{Unrelated: isNewHere, Any: payloads})
+	options.Unrelated = isNewHere
+	comparison, err := Compare(ctx, sibling, current, options)
 	if err != nil {
 		return nil, err
 	}

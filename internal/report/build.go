@@ -130,8 +130,8 @@ func buildFinding(r gate.Ruling) *api.Finding {
 		f.Verdicts = append(f.Verdicts, verdict)
 	}
 	if r.Harmful() {
-		f.Effect = r.Effect(r.Terms.Encodings)
-		f.Remedy = r.Remedy(r.Terms.Encodings)
+		f.Effect = r.Advice.Effect(r.Terms.Encodings)
+		f.Remedy = r.Advice.Remedy(r.Terms.Encodings)
 		f.Rollout = buildRollout(r.Rollout(reach, r.Terms.Encodings))
 	}
 	return f

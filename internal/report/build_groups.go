@@ -2,7 +2,6 @@ package report
 
 import (
 	"slices"
-	"strings"
 
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/compat"
@@ -13,6 +12,7 @@ import (
 func buildGroups(rulings gate.Rulings, findings []*api.Finding) []*api.Group {
 	var order []*gate.Group
 	members := map[*gate.Group][]*api.Finding{}
+	hurt := map[*gate.Group]compat.Encodings{}
 	for i, r := range rulings {
 		if r.Group == nil {
 			continue
@@ -21,15 +21,21 @@ func buildGroups(rulings gate.Rulings, findings []*api.Finding) []*api.Group {
 			order = append(order, r.Group)
 		}
 		members[r.Group] = append(members[r.Group], findings[i])
+		for _, e := range r.Terms.Encodings {
+			if r.Impact.On(e) != compat.Safe && !slices.Contains(hurt[r.Group], e) {
+				hurt[r.Group] = append(hurt[r.Group], e)
+			}
+		}
 	}
 	var groups []*api.Group
 	for _, g := range order {
-		groups = append(groups, buildGroup(g, members[g]))
+		groups = append(groups, buildGroup(g, members[g], hurt[g]))
 	}
 	return groups
 }
 
-func buildGroup(g *gate.Group, members []*api.Finding) *api.Group {
+// buildGroup takes the checked encodings that any member hurts.
+func buildGroup(g *gate.Group, members []*api.Finding, hurt compat.Encodings) *api.Group {
 	group := &api.Group{
 		Id:       g.ID,
 		Kind:     string(g.Kind),
@@ -46,22 +52,13 @@ func buildGroup(g *gate.Group, members []*api.Finding) *api.Group {
 	if IsSafe(members[0]) {
 		return group
 	}
-	group.Effect = g.Effect
-	if slices.ContainsFunc(members, hurtsInJSON) {
-		group.Effect = strings.TrimSpace(g.Effect + " " + g.JSONEffect)
-	}
-	group.Remedy = g.Remedy
+	group.Effect = g.Advice.Effect(hurt)
+	group.Remedy = g.Advice.Remedy(hurt)
 	group.Rollout = commonRollout(slices.DeleteFunc(slices.Clone(members), IsSafe))
 	if g.Rollout != (compat.Rollout{}) {
 		group.Rollout = buildRollout(g.Rollout)
 	}
 	return group
-}
-
-func hurtsInJSON(f *api.Finding) bool {
-	return slices.ContainsFunc(f.GetVerdicts(), func(v *api.EncodingVerdict) bool {
-		return v.GetEncoding() != api.Encoding_ENCODING_BINARY && v.GetVerdict() != api.Verdict_VERDICT_SAFE
-	})
 }
 
 // commonRollout returns the order that suits every one of some harmful findings.

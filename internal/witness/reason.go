@@ -41,8 +41,8 @@ func ownReason(f *compat.Finding, encodings compat.Encodings) string {
 	onlyLatent := f.Impact.Toward(compat.OldToNew, encodings) == compat.Safe &&
 		f.Impact.Toward(compat.NewToOld, encodings) == compat.Safe
 	switch site := f.Site; {
-	case f.NoWitness(encodings) != "":
-		return f.NoWitness(encodings)
+	case f.Advice.NoWitness(encodings) != "":
+		return f.Advice.NoWitness(encodings)
 	case f.Rule == compat.TypeTurnedExternal:
 		return nameAlone
 	case f.Rule == compat.MessageSetChanged:

@@ -16,7 +16,7 @@ type Judge struct {
 	ruler       *gate.Ruler
 	anyPayloads compat.AnyPayloads
 	lineage     lineage
-	comparisons map[[2]*shape.Contract]*compat.Result
+	comparisons map[comparisonKey]*compat.Result
 	usages      map[usageKey]*usage
 	exchanges   map[exchangeKey]Exchange
 	gaps        map[gapKey]*compat.Finding
@@ -29,7 +29,7 @@ func NewJudge(policy gate.Policy, heads ...*shape.Contract) *Judge {
 		ruler:       gate.NewRuler(policy),
 		anyPayloads: policy.Any,
 		lineage:     newLineage(heads),
-		comparisons: map[[2]*shape.Contract]*compat.Result{},
+		comparisons: map[comparisonKey]*compat.Result{},
 		usages:      map[usageKey]*usage{},
 		exchanges:   map[exchangeKey]Exchange{},
 		gaps:        map[gapKey]*compat.Finding{},
@@ -142,10 +142,16 @@ func (a App) usesUnnamed(message shape.Name) bool {
 	return len(a.GetUses()) == 0 && a.Shape.Messages[message] != nil
 }
 
+type comparisonKey struct {
+	peer, candidate *shape.Contract
+	// namesTravel is set for writers and readers, which name the messages that they use.
+	namesTravel bool
+}
+
 func (j *Judge) compare(ctx context.Context, peer, candidate App) (*compat.Result, error) {
-	key := [2]*shape.Contract{peer.Shape, candidate.Shape}
+	key := comparisonKey{peer.Shape, candidate.Shape, !usesRPCs(candidate.Role())}
 	if j.comparisons[key] == nil {
-		options := compat.Options{Unrelated: j.lineage.unrelated, Any: j.anyPayloads}
+		options := compat.Options{Unrelated: j.lineage.unrelated, Any: j.anyPayloads, NamesTravel: key.namesTravel}
 		result, err := gate.Compare(ctx, peer.Shape, candidate.Shape, options)
 		if err != nil {
 			return nil, err

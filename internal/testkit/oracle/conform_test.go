@@ -1,6 +1,7 @@
 package oracle_test
 
 import (
+	"fmt"
 	"slices"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -21,7 +22,28 @@ func (s *schema) conform() bool {
 		}
 		m.gatherOneofs()
 	}
-	return legal && !slices.ContainsFunc(s.messages, func(m *message) bool { return s.requiresForever(m, 0) })
+	return legal && s.hasDistinctNames() && !slices.ContainsFunc(s.messages, func(m *message) bool { return s.requiresForever(m, 0) })
+}
+
+// hasDistinctNames looks at types, fields and values, which share the scope around them.
+func (s *schema) hasDistinctNames() bool {
+	var names []string
+	for _, m := range s.messages {
+		names = append(names, fmt.Sprint(m.parent, m.name))
+		for _, f := range m.fields {
+			names = append(names, fmt.Sprint(m.id, f.name))
+		}
+	}
+	for _, e := range s.enums {
+		names = append(names, fmt.Sprint(e.parent, e.name))
+		for _, v := range e.values {
+			for _, name := range v.names() {
+				names = append(names, fmt.Sprint(e.parent, name))
+			}
+		}
+	}
+	slices.Sort(names)
+	return len(slices.Compact(slices.Clone(names))) == len(names)
 }
 
 func (s *schema) conformEnum(e *enum) bool {

@@ -31,7 +31,13 @@ func channels(writer, reader *peer) (found []channel) {
 		}
 	}
 	for _, m := range writer.messages {
-		if other := reader.messageModels[protoreflect.FullName(writer.fullName(&m.declaration))]; other != nil {
+		other := reader.messageModels[protoreflect.FullName(writer.fullName(&m.declaration))]
+		if other == nil {
+			continue
+		}
+		// A name connects two different types only if nothing else leads to them.
+		hasStayed := m.id == other.id && m.returns == other.returns
+		if hasStayed || writer.isRoot(m.id) && reader.isRoot(other.id) && !other.wasHeld {
 			add(m.ref(), other.ref())
 		}
 	}
@@ -71,9 +77,10 @@ func (s *schema) hasGroup() bool {
 }
 
 // exchange sends random messages over every channel, and returns the first harm.
-func exchange(d dice, writer, reader *peer, e compat.Encoding) (count int, harm error) {
+func exchange(d dice, j judge, e compat.Encoding) (count int, harm error) {
+	writer, reader := j.writer, j.reader
 	c := composer{dice: d, peer: writer, anyText: e == compat.Binary}
-	j := judge{writer: writer, reader: reader, json: e != compat.Binary}
+	j.json = e != compat.Binary
 	// Told to emit field names, Go gives a group its message's name instead,
 	// which the specification does not allow.
 	mayEmitNames := !writer.hasGroup()

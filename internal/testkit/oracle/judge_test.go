@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"google.golang.org/protobuf/proto"
@@ -17,7 +18,10 @@ import (
 // Its methods return what was lost or misread, or nil.
 type judge struct {
 	writer, reader *peer
-	json           bool
+	// farApart is set for two versions that are several freezes apart. Between those,
+	// only a number or a key connects the fields of two different messages.
+	farApart bool
+	json     bool
 	// fieldNames is set if the writer emits them in place of JSON keys.
 	fieldNames bool
 }
@@ -32,6 +36,9 @@ func (j judge) message(sent, got protoreflect.Message) error {
 		return lossUnless(sameJSON(was, is), was, is)
 	}
 	sources := j.sources(from, to)
+	if err := j.nestedFields(sent, got); err != nil {
+		return err
+	}
 	for _, target := range j.reader.slots(to) {
 		source, shared := sources[target.Number()]
 		if !shared && arrived(got, target.FieldDescriptor) {
@@ -72,11 +79,17 @@ func (j judge) sources(from, to protoreflect.MessageDescriptor) map[protoreflect
 
 	// Unrelated messages have no history, so their fields are known by their looks.
 	tests := []func(a, b slot) bool{sameName, sameNumber, sameKey}
+	if j.farApart && j.json {
+		tests = []func(a, b slot) bool{sameKey, sameName}
+	} else if j.farApart {
+		tests = []func(a, b slot) bool{sameNumber}
+	}
 	was, is := j.writer.messageModels[from.FullName()], j.reader.messageModels[to.FullName()]
 	if was != nil && is != nil && was.lineage == is.lineage {
 		// A field that has kept only its JSON key is a new one in binary.
 		tests = []func(a, b slot) bool{func(a, b slot) bool {
-			return a.model.id == b.model.id && (j.json || sameName(a, b) || sameNumber(a, b))
+			isRestyled := withoutStyle(a.model.name) == withoutStyle(b.model.name) && !a.IsExtension()
+			return a.model.id == b.model.id && (j.json || sameName(a, b) || isRestyled || sameNumber(a, b))
 		}}
 	}
 	sources := map[protoreflect.FieldNumber]slot{}
@@ -92,6 +105,8 @@ func (j judge) sources(from, to protoreflect.MessageDescriptor) map[protoreflect
 	}
 	return sources
 }
+
+func withoutStyle(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 
 func isSingleScalar(fd protoreflect.FieldDescriptor) bool {
 	return fd.Cardinality() != protoreflect.Repeated && fd.Message() == nil
@@ -234,6 +249,9 @@ func (j judge) enumCounterpart(from, to protoreflect.EnumDescriptor, n enumNumbe
 	}
 	was, is := j.writer.enumModels[from.FullName()], j.reader.enumModels[to.FullName()]
 	if was == nil || is == nil || was.lineage != is.lineage {
+		if named := to.Values().ByName(from.Values().ByNumber(n).Name()); j.json && named != nil {
+			return named.Number(), true
+		}
 		return n, to.Values().ByNumber(n) != nil
 	}
 	id := was.values[slices.IndexFunc(was.values, func(v value) bool { return v.number == int32(n) })].id

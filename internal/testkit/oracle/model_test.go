@@ -31,11 +31,16 @@ type schema struct {
 	pkg    string
 	// fileWide changes only how an edition's text is spelled.
 	fileWide features
-	messages []*message
-	enums    []*enum
-	rpcs     []rpc
+	// hasFreeStyle is set once a name may break the style that later editions enforce.
+	hasFreeStyle bool
+	messages     []*message
+	enums        []*enum
+	rpcs         []rpc
 	// retiredRPCs, like the retired members of a type, may come back.
 	retiredRPCs []rpc
+	// retiredMessages and retiredEnums went with their last user, and come back with it.
+	retiredMessages []*message
+	retiredEnums    []*enum
 	// serial is the last identity given out. It also makes names unique.
 	serial identity
 }
@@ -48,6 +53,10 @@ type declaration struct {
 	id identity
 	// lineage is the id of the type that this is a copy of, or else its own.
 	lineage identity
+	// returns counts how often it was deleted and came back.
+	returns int
+	// wasHeld is set if anything has referred to it since it was last declared.
+	wasHeld bool
 	parent  identity
 	name    string
 	// lastNumber is the highest that a member has ever had.
@@ -104,6 +113,8 @@ type field struct {
 	// preset chooses the default: a literal from 1 up, or an enum value's identity.
 	preset                                    int
 	extension, expanded, unchecked, delimited bool
+	// carries are the fields that this change has moved into this one's message.
+	carries []identity
 }
 
 // typeRef is a scalar, a type of the schema, or a well-known type.
@@ -135,6 +146,8 @@ func (s *schema) clone() *schema {
 	c := *s
 	c.rpcs = slices.Clone(s.rpcs)
 	c.retiredRPCs = slices.Clone(s.retiredRPCs)
+	c.retiredMessages = slices.Clone(s.retiredMessages)
+	c.retiredEnums = slices.Clone(s.retiredEnums)
 	c.messages = nil
 	c.enums = nil
 	for _, m := range s.messages {
@@ -212,6 +225,14 @@ func (s *schema) eachType(visit func(*typeRef)) {
 	}
 }
 
+// isRoot reports whether no rpc and no other message refers to a type.
+func (s *schema) isRoot(id identity) bool {
+	refersToIt := func(f field) bool { return f.typ.id == id }
+	holdsIt := func(m *message) bool { return m.id != id && slices.ContainsFunc(m.fields, refersToIt) }
+	carriesIt := func(r rpc) bool { return r.request.id == id || r.response.id == id }
+	return !slices.ContainsFunc(s.messages, holdsIt) && !slices.ContainsFunc(s.rpcs, carriesIt)
+}
+
 // isGroup reports whether proto2's group syntax can spell f.
 func (s *schema) isGroup(owner *message, f *field) bool {
 	body := s.message(f.typ.id)
@@ -266,6 +287,7 @@ func (s *schema) defaultText(f *field) string {
 func (s *schema) settle() {
 	age := func(d *declaration) {
 		d.lineage = d.id
+		d.wasHeld = d.wasHeld || !s.isRoot(d.id)
 		for i := range d.reservations {
 			d.reservations[i].fresh = false
 		}
@@ -274,6 +296,7 @@ func (s *schema) settle() {
 		age(&m.declaration)
 		for i := range m.fields {
 			m.fields[i].pinned = false
+			m.fields[i].carries = nil
 		}
 	}
 	for _, e := range s.enums {

@@ -99,6 +99,12 @@ var fieldMutations = []mutation{
 	{"change a JSON key", onFreeField(func(a author, _ *message, f *field) {
 		f.jsonName = pick(a.dice, "", f.name, a.newName("label"))
 	})},
+	{"hand a JSON key to a new field", onFreeField(func(a author, m *message, f *field) {
+		if key := f.jsonKey(); !f.extension && key != camelCase(f.name) {
+			f.jsonName = a.newName("label")
+			a.newField(m).jsonName = key
+		}
+	})},
 	{"put a field on a reservation", onMessage(func(a author, m *message) {
 		takeReservation(&m.declaration, func() *member { return &a.newField(m).member })
 	})},

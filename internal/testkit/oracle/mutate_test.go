@@ -11,13 +11,16 @@ type mutation struct {
 	apply func(author)
 }
 
-var mutations = slices.Concat(fieldMutations, enumMutations, typeMutations, rpcMutations)
+var mutations = slices.Concat(fieldMutations, enumMutations, typeMutations, rpcMutations, styleMutations, nestingMutations)
 
 // mutate returns a changed copy of s, and the name of the mutation.
 func mutate(d dice, s *schema, choices []mutation) (*schema, string) {
 	const attempts = 8
 	text := s.text()
-	for {
+	for tries := 0; ; tries++ {
+		if tries == 100 {
+			choices = mutations // None of the choices applies to this schema.
+		}
 		m := pick(d, choices...)
 		for range attempts {
 			a := author{d, s.clone()}

@@ -3,112 +3,48 @@
 package oracle_test
 
 import (
-	"flag"
 	"fmt"
-	"maps"
 	"math/rand/v2"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
 	api "github.com/wirefreeze/wirefreeze/internal/api/gen/wirefreeze/v1"
 	"github.com/wirefreeze/wirefreeze/internal/compat"
-	"github.com/wirefreeze/wirefreeze/internal/parse"
-	"github.com/wirefreeze/wirefreeze/internal/shape"
 	"github.com/wirefreeze/wirefreeze/internal/testkit"
 	"github.com/wirefreeze/wirefreeze/internal/witness"
 )
-
-const quickRun = 2000
-
-var (
-	firstSeed = flag.Uint64("seed", 1, "the seed of the first change; each further change takes the next")
-	changes   = flag.Int("changes", quickRun, "how many changes to test")
-	failures  = flag.Int("failures", 5, "how many failed changes to print before stopping")
-)
-
-// change is two versions of a schema. All of it follows from its seed.
-type change struct {
-	dice
-	seed uint64
-	// ancestor, if set, was frozen before old was.
-	ancestor, old, new *schema
-	mutations          []string
-}
 
 func newChange(seed uint64) change {
 	c := change{dice: dice{rand.New(rand.NewPCG(seed, 0))}, seed: seed}
 	c.old = generate(c.dice)
 	if c.oneIn(5) {
-		c.ancestor = c.old
-		c.old = retire(c.dice, c.ancestor)
+		c.past = []*schema{c.old}
+		c.old = retire(c.dice, c.old)
 	}
 	c.new = c.old
 	// Mostly one, since a harmful mutation hides a wrong verdict on another.
-	for range pick(c.dice, 1, 1, 2, 3) {
+	count, choices := pick(c.dice, 1, 1, 2, 3), mutations
+	if c.oneIn(50) {
+		count = 1
+		choices = soleMutations
+	}
+	c.lastEdits = count
+	for range count {
 		var name string
-		c.new, name = mutate(c.dice, c.new, mutations)
+		c.new, name = mutate(c.dice, c.new, choices)
 		c.mutations = append(c.mutations, name)
 	}
 	return c
 }
 
-// String returns the change in the form of the files in testdata/cases.
-func (c change) String() string {
-	comment := fmt.Sprintf("From -seed %d -changes 1 (%s).\n", c.seed, strings.Join(c.mutations, "; "))
-	archive := &txtar.Archive{Comment: []byte(comment)}
-	add := func(folder string, s *schema) {
-		archive.Files = append(archive.Files, txtar.File{Name: folder + "/" + fileName, Data: []byte(s.text())})
-	}
-	if c.ancestor != nil {
-		add("ancestor", c.ancestor)
-	}
-	add("old", c.old)
-	add("new", c.new)
-	return string(txtar.Format(archive))
-}
-
-// trial is the test of one change. It keeps its errors, to print them with the change.
-type trial struct {
-	testing.TB
-	change
-	problems []string
-	// seen counts what occurred, so that a run that exercises nothing cannot pass.
-	seen map[string]int
-}
-
-func (t *trial) Errorf(format string, args ...any) {
-	t.problems = append(t.problems, fmt.Sprintf(format, args...))
-}
-
-func compile(t testing.TB, s *schema) (*shape.Contract, error) {
-	return parse.Compile(t.Context(), parse.Sources{
-		Inputs: []string{fileName},
-		Load:   func(path string) (*parse.File, error) { return parse.Text(path, s.text()) },
-		Locate: func(string, string) (string, bool) { return "", false },
-	})
-}
-
-func (t *trial) run() {
-	defer func() {
-		if cause := recover(); cause != nil {
-			t.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
-	before := must(compile(t, t.old))
-	if t.ancestor != nil {
-		before = testkit.Compare(t, must(compile(t, t.ancestor)), before).Next(nil)
-	}
-	result := testkit.Compare(t, before, must(compile(t, t.new)))
+// checkLastStep holds the findings between old and new to the runtime.
+func (t *trial) checkLastStep() {
+	steps := t.replay()
+	result := steps[len(steps)-1]
 	t.seen["syntax "+string(t.old.syntax)]++
-	for _, name := range t.mutations {
-		t.seen["mutation: "+name]++
-	}
 	oldPeer, newPeer := must(newPeer(t.old)), must(newPeer(t.new))
 	t.checkSafe(result.Findings, compat.OldToNew, oldPeer, newPeer)
 	t.checkSafe(result.Findings, compat.NewToOld, newPeer, oldPeer)
@@ -139,7 +75,7 @@ func (t *trial) checkSafe(findings []*compat.Finding, d compat.Direction, writer
 		if worst != compat.Safe && !t.oneIn(10) {
 			continue
 		}
-		count, harm := exchange(t.dice, writer, reader, e)
+		count, harm := exchange(t.dice, judge{writer: writer, reader: reader}, e)
 		t.seen["messages exchanged"] += count
 		if harm != nil && worst == compat.Safe {
 			t.Errorf("%s is safe from %s, but %v", e, d, harm)
@@ -180,50 +116,7 @@ func (t *trial) checkProofs(result *compat.Result, oldPeer, newPeer *peer) {
 }
 
 func TestRulesAgreeWithTheRuntime(t *testing.T) {
-	// The live heap is tiny, so by default the collector would run all the time.
-	defer debug.SetGCPercent(debug.SetGCPercent(1000))
-	var (
-		lock         sync.Mutex
-		workers      sync.WaitGroup
-		next, failed int
-		seen         = map[string]int{}
-	)
-	// advance records a finished trial, and returns the seed of the next.
-	advance := func(done *trial) (seed uint64, ok bool) {
-		lock.Lock()
-		defer lock.Unlock()
-		for what, count := range done.seen {
-			seen[what] += count
-		}
-		if done.problems != nil {
-			failed++
-			t.Errorf("%s\n%s", strings.Join(done.problems, "\n"), done.change)
-		}
-		next++
-		return *firstSeed + uint64(next-1), next <= *changes && failed < *failures
-	}
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			current := &trial{}
-			for seed, ok := advance(current); ok; seed, ok = advance(current) {
-				current = &trial{TB: t, change: newChange(seed), seen: map[string]int{}}
-				current.run()
-			}
-		})
-	}
-	workers.Wait()
-
-	if t.Failed() || *changes < quickRun {
-		return
-	}
-	for _, what := range slices.Sorted(maps.Keys(seen)) {
-		t.Logf("%9d  %s", seen[what], what)
-	}
-	for _, what := range mustOccur() {
-		if seen[what] == 0 {
-			t.Errorf("never occurred: %s", what)
-		}
-	}
+	runTrials(t, *changes, newChange, (*trial).checkLastStep, mustOccur())
 }
 
 func mustOccur() []string {
@@ -231,7 +124,7 @@ func mustOccur() []string {
 	for _, s := range syntaxes {
 		list = append(list, "syntax "+string(s))
 	}
-	for _, m := range mutations {
+	for _, m := range slices.Concat(mutations, soleMutations) {
 		list = append(list, "mutation: "+m.name)
 	}
 	for _, e := range compat.AllEncodings() {

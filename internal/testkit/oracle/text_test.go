@@ -79,6 +79,9 @@ func (s *schema) text() string {
 			p.line("option %s;", feature(s.fileWide))
 		}
 	}
+	if s.hasFreeStyle && s.syntax.isEdition() && s.syntax != edition2023 {
+		p.line("option features.enforce_naming_style = STYLE_LEGACY;")
+	}
 	p.types(&message{})
 	for _, m := range s.messages {
 		for i := range m.fields {
@@ -126,12 +129,28 @@ func (p *printer) body(m *message) {
 	if oneof != "" {
 		p.line("}")
 	}
-	if m.lastExtension != 0 {
-		p.line("extensions %d to %d;", firstExtension, m.lastExtension)
-	}
+	p.extensionRanges(m)
 	p.reserved(m.reservations)
 	p.types(m)
 	p.line("}")
+}
+
+// extensionRanges leaves out the numbers that a remedy has had reserved.
+func (p *printer) extensionRanges(m *message) {
+	ends := []int32{m.lastExtension + 1}
+	for _, r := range m.reservations {
+		if firstExtension <= r.number && r.number <= m.lastExtension {
+			ends = append(ends, r.number)
+		}
+	}
+	slices.Sort(ends)
+	start := int32(firstExtension)
+	for _, end := range ends {
+		if start < end {
+			p.line("extensions %d to %d;", start, end-1)
+		}
+		start = end + 1
+	}
 }
 
 func (p *printer) reserved(reservations []reservation) {
