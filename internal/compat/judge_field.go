@@ -25,7 +25,7 @@ func (j *judge) field(p *pair, m fieldMatch, ledger *ledger, regrouped bool) *Fi
 	default:
 		aspects = j.changedField(m.old, m.new, ledger, regrouped)
 		if m.old.Name != m.new.Name {
-			aspects = withMeaning(aspects, j.renamedField(f, p, m), m)
+			aspects = j.withMeaning(aspects, f, p, m)
 			aspects = j.unrelated.renameAsReuse(aspects, p.newName, fieldMember(m.old), fieldMember(m.new), ledger)
 		}
 	}
@@ -49,23 +49,6 @@ func (j *judge) field(p *pair, m fieldMatch, ledger *ledger, regrouped bool) *Fi
 	f.Subject = subject.FullName(p.newMessage.Name)
 	f.Package = subject.Home(p.newMessage.Package)
 	return f
-}
-
-// withMeaning adds what a rename may mean in binary to the aspects of a field.
-func withMeaning(aspects []aspect, meaning aspect, m fieldMatch) []aspect {
-	if m.successor == nil {
-		return append(aspects, meaning)
-	}
-	// Handing over the name is the whole of the rename, so it names the rule.
-	i := slices.IndexFunc(aspects, func(a aspect) bool { return a.rule == FieldRenamed })
-	aspects[i].rule = FieldSuperseded
-	aspects[i].title += ", whose name goes to a new field"
-	aspects[i].remedy = fmt.Sprintf("Keep the name %s for this field, with `[deprecated = true]`, "+
-		"and give the new field another.", m.old.Name)
-	// The successor answers to the old name, whatever its json_name.
-	aspects[i].impact = hurtsBothWays(Safe, Breaking)
-	aspects[i].effect = fmt.Sprintf("In JSON, what an old peer sends as %s is read as the new field.", m.old.Name)
-	return append(aspects, meaning)
 }
 
 func addedField(m fieldMatch, ledger *ledger) []aspect {

@@ -30,18 +30,22 @@ func (j *judge) compareElements(t *tally, was, is element, inJSON bool) link {
 		j.failIfExhausted(t, was, is)
 		return link{}
 	}
+	doubt := hurtsBothWays(Risky, Risky)
+	if p.isEmptied() {
+		t.add(emptied(p))
+		doubt = Hurts(NewToOld, Risky, Risky) // A reader without fields can mistake nothing.
+	}
 	switch {
+	case p.isEmptied() && t.impact.and(doubt) == t.impact:
+		// That says it all.
 	case j.oldTypeRemains(p) && j.newTypeExisted(p):
-		t.raise(hurtsBothWays(Risky, Risky), fmt.Sprintf("%s and %s are two types that exist side by side, "+
+		t.raise(doubt, fmt.Sprintf("%s and %s are two types that exist side by side, "+
 			"so the same data may now mean something else.", was.Name, is.Name))
 	case !j.oldTypeRemains(p) && p.oldMessage != nil:
 		// A message that surely travels in an Any has a finding of its own.
 		if travel, why := j.travelsInAny(was.Name); travel == possiblyInAny {
-			t.raise(hurtsBothWays(Risky, Risky), why)
+			t.raise(doubt, why)
 		}
-	}
-	if p.isEmptied() {
-		t.add(emptied(p))
 	}
 	return link{pair: p, binary: true, json: inJSON && was.json().byStructure() && is.json().byStructure()}
 }

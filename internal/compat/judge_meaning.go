@@ -9,6 +9,26 @@ import (
 
 // This file judges the renames under which the bytes survive and their meaning may not.
 
+// withMeaning adds what a field's new name may mean to its aspects, which have the rename.
+func (j *judge) withMeaning(aspects []aspect, f *Finding, p *pair, m fieldMatch) []aspect {
+	meaning := j.renamedField(f, p, m)
+	rename := &aspects[slices.IndexFunc(aspects, func(a aspect) bool { return a.rule == FieldRenamed })]
+	if f.Site.AreStrangers {
+		rename.title = "has the number of " + m.old.Name
+	}
+	if m.successor != nil {
+		// The successor answers to the old name in JSON, whatever its json_name.
+		*rename = aspect{
+			rule: FieldSuperseded, impact: hurtsBothWays(Safe, Breaking),
+			title:  rename.title + ", whose name goes to a new field",
+			effect: fmt.Sprintf("In JSON, what an old peer sends as %s is read as the new field.", m.old.Name),
+			remedy: fmt.Sprintf("Keep the name %s for this field, with `[deprecated = true]`, "+
+				"and give the new field another.", m.old.Name),
+		}
+	}
+	return append(aspects, meaning)
+}
+
 // renamedField judges, in binary, a field that has another name under its number.
 func (j *judge) renamedField(f *Finding, p *pair, m fieldMatch) aspect {
 	was, is := m.old, m.new
@@ -44,7 +64,7 @@ func superseded(was, is *shape.Field) aspect {
 		rule: FieldSuperseded, impact: hurtsBothWays(Risky, Safe), noWitness: onlyMeaning,
 		effect: fmt.Sprintf("In binary the bytes survive, but an old peer sends and reads only number %d: "+
 			"code that uses the new %s does not understand it.", was.Number, was.Name),
-		remedy: fmt.Sprintf("Keep writing and reading %s until no old peer is left.", is.Name),
+		remedy: fmt.Sprintf("If the names are to stay so, write and read %s too until no old peer is left.", is.Name),
 	}
 }
 

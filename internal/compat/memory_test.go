@@ -19,12 +19,42 @@ func proto3(t *testing.T, body string) *shape.Contract {
 	return testkit.Compile(t, body)
 }
 
-// Each history is frozen step by step, and its last step is then checked.
+// history is some versions, and the findings on the last with their verdicts in binary and in JSON.
+type history struct{ history, want []string }
+
+// checkHistories freezes each history step by step. It compares the findings that pass a
+// test, which may be nil.
+func checkHistories(t *testing.T, counts func(*compat.Finding) bool, histories map[string]history) {
+	t.Helper()
+	for name, test := range histories {
+		t.Run(name, func(t *testing.T) {
+			frozen := shape.NewContract()
+			var result *compat.Result
+			for _, step := range test.history {
+				result = testkit.Compare(t, frozen, proto3(t, step))
+				frozen = reread(t, result.Next(nil))
+			}
+			var got []string
+			for _, f := range result.Findings {
+				if counts != nil && !counts(f) {
+					continue
+				}
+				binary, json := f.Impact.On(compat.Binary), f.Impact.On(compat.JSON)
+				got = append(got, fmt.Sprint(f.Rule, " ", f.Subject, " ", binary, " ", json))
+			}
+			slices.Sort(got)
+			if !slices.Equal(got, test.want) {
+				t.Errorf("got %q, want %q", got, test.want)
+			}
+		})
+	}
+}
+
 func TestMemory(t *testing.T) {
 	const keep = `message Keep { int32 k = 1; } `
 	const payloads = `message A { int32 a = 1; } message B { string b = 1; } service S { rpc Keep(A) returns (B); `
 	const other = "-- keep.proto --\nsyntax = \"proto3\"; package other; message Keep {}\n"
-	for name, test := range map[string]struct{ history, want []string }{
+	checkHistories(t, nil, map[string]history{
 		"number reused two freezes later": {
 			history: []string{
 				`message O { int32 id = 1; string note = 2; }`,
@@ -183,23 +213,5 @@ func TestMemory(t *testing.T) {
 			},
 			want: []string{"rpc-added shop.S.Get safe safe"},
 		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			frozen := shape.NewContract()
-			var result *compat.Result
-			for _, step := range test.history {
-				result = testkit.Compare(t, frozen, proto3(t, step))
-				frozen = reread(t, result.Next(nil))
-			}
-			var got []string
-			for _, f := range result.Findings {
-				binary, json := f.Impact.On(compat.Binary), f.Impact.On(compat.JSON)
-				got = append(got, fmt.Sprint(f.Rule, " ", f.Subject, " ", binary, " ", json))
-			}
-			slices.Sort(got)
-			if !slices.Equal(got, test.want) {
-				t.Errorf("got %q, want %q", got, test.want)
-			}
-		})
-	}
+	})
 }

@@ -1,6 +1,7 @@
 package lockfile_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -17,10 +18,6 @@ import (
 // read, and can be judged, proved and frozen against another. The service does
 // all that with text that a caller wrote.
 func FuzzParse(f *testing.F) {
-	sample, err := os.ReadFile(filepath.Join(testkit.Root(), "testdata", "formats", "frozen-1.wire"))
-	if err != nil {
-		f.Fatal(err)
-	}
 	const small = `wirefreeze 1
 package p
 rpc S.G(M) returns (M)
@@ -31,9 +28,17 @@ field M 2 m map string M
 enum E
 value E 0 Z
 `
-	f.Add(sample, sample)
+	for version := 1; version <= lockfile.Version; version++ {
+		name := fmt.Sprintf("frozen-%d.wire", version)
+		sample, err := os.ReadFile(filepath.Join(testkit.Root(), "testdata", "formats", name))
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(sample, sample)
+		f.Add([]byte(small), sample)
+		f.Add(sample, []byte(small))
+	}
 	f.Add([]byte(small), []byte(small))
-	f.Add([]byte(small), sample)
 	f.Add([]byte(withFamilies), []byte(small))
 	f.Fuzz(func(t *testing.T, oldText, newText []byte) {
 		before := parseAndRewrite(t, textfile.Decode(oldText))

@@ -1,6 +1,7 @@
 package lockfile_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -38,6 +39,10 @@ func TestDamageIsRefusedByLine(t *testing.T) {
 		head + "rpc S.M(O) returns (O":       `f:4: expected ")", but the line ends`,
 		head + head:                          "f:5: package shop is also frozen at f:2",
 
+		head + "retired O@two 1 a string": "f:4: expected a place",
+		head + "retired O@02 1 a string":  "f:4: expected a place",
+		head + "retired-message .x.O":     "f:4: x.O is not in package shop",
+
 		head + "records":                   "f:4: expected a family's name, but the line ends",
 		head + "records a/b":               `f:4: expected a family's name, found "a/b"`,
 		head + "records a b":               `f:4: unexpected "b"`,
@@ -62,18 +67,21 @@ func TestDamageIsRefusedByLine(t *testing.T) {
 	}
 }
 
-// The sample has every kind of fact and attribute of format 1. It must never be
-// edited: files like it are in users' repositories.
-func TestFormatOneOpensWhole(t *testing.T) {
-	text, err := os.ReadFile(filepath.Join(testkit.Root(), "testdata", "formats", "frozen-1.wire"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	contract, err := lockfile.Parse("frozen-1.wire", string(text))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if again := lockfile.Format(contract).Join(); again != string(text) {
-		t.Errorf("the sample was written back as\n%s", again)
+// Each sample has every kind of fact and attribute that its format brought. It must
+// never be edited: files like it are in users' repositories.
+func TestEveryFormatOpensWhole(t *testing.T) {
+	for version := 1; version <= lockfile.Version; version++ {
+		name := fmt.Sprintf("frozen-%d.wire", version)
+		text, err := os.ReadFile(filepath.Join(testkit.Root(), "testdata", "formats", name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		contract, err := lockfile.Parse(name, string(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if again := lockfile.Format(contract).Join(); again != string(text) {
+			t.Errorf("%s was written back as\n%s", name, again)
+		}
 	}
 }

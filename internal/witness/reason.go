@@ -10,6 +10,9 @@ const Unexplained = "None of the messages that were tried shows it."
 
 // reason explains a finding for which the search found nothing and met no obstacle.
 func reason(f *compat.Finding, encodings compat.Encodings) string {
+	if why := f.Advice.NoWitness(encodings); why != "" {
+		return why
+	}
 	for _, e := range encodings {
 		for d, cause := range f.Causes[e] {
 			if cause == nil || f.Impact[e][d] != f.Impact.Worst(encodings) {
@@ -41,8 +44,6 @@ func ownReason(f *compat.Finding, encodings compat.Encodings) string {
 	onlyLatent := f.Impact.Toward(compat.OldToNew, encodings) == compat.Safe &&
 		f.Impact.Toward(compat.NewToOld, encodings) == compat.Safe
 	switch site := f.Site; {
-	case f.Advice.NoWitness(encodings) != "":
-		return f.Advice.NoWitness(encodings)
 	case f.Rule == compat.TypeTurnedExternal:
 		return nameAlone
 	case f.Rule == compat.MessageSetChanged:

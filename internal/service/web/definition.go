@@ -98,6 +98,9 @@ func (p revisionPage) define(s stretch) definition {
 
 func (p revisionPage) defineType(e *entry) definition {
 	d := definition{Kind: "deleted type"}
+	if e.name.IsPlace() {
+		d.Kind = "earlier types of"
+	}
 	var numbers numberSpace
 	var reserved shape.Reserved
 	if message := p.Shape.Messages[e.name]; message != nil {

@@ -126,7 +126,7 @@ func rpcsByService(c *shape.Contract) map[shape.Name][]*shape.RPC {
 	return services
 }
 
-// types returns messages, enums, and deleted types that have left a memory.
+// types returns messages, enums, deleted types, and the places that have a memory.
 func (s selection) types() (entries []*entry) {
 	c := s.contract
 	add := func(name, pkg shape.Name, members int) {

@@ -1,0 +1,52 @@
+package compat_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/wirefreeze/wirefreeze/internal/compat"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+	"github.com/wirefreeze/wirefreeze/internal/testkit"
+)
+
+func TestOnlyAFreeNumberIsOffered(t *testing.T) {
+	for name, test := range map[string]struct{ rest, want string }{
+		"above all in use":        {`bool b = 7;`, "number 8 has never"},
+		"past a reservation":      {`reserved 2 to 9;`, "number 10 has never"},
+		"past protobuf's own":     {`bool b = 18999;`, "number 20000 has never"},
+		"below the highest":       {`bool b = 536870911;`, "number 2 has never"},
+		"below a reserved rest":   {`bool b = 3; reserved 4 to max;`, "number 2 has never"},
+		"none where none is left": {`reserved 2 to max;`, "No unused number is left"},
+	} {
+		f := onlyFinding(t, `message M { int32 a = 1; `+test.rest+`}`, `message M { string a = 1; `+test.rest+`}`)
+		if remedy := f.Advice.Remedy(compat.AllEncodings()); !strings.Contains(remedy, test.want) {
+			t.Errorf("%s: %q lacks %q", name, remedy, test.want)
+		}
+	}
+}
+
+func TestANumberThatARelatedVersionRetiredIsNotOffered(t *testing.T) {
+	base := proto3(t, `message M { int32 a = 1; }`)
+	branch := testkit.Compare(t, proto3(t, `message M { int32 a = 1; bool b = 2; }`), base).Next(nil)
+	options := compat.Options{Related: []*shape.Contract{branch}}
+	result, err := compat.Compare(t.Context(), base, proto3(t, `message M { string a = 1; }`), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if remedy := result.Findings[0].Advice.Remedy(compat.AllEncodings()); !strings.Contains(remedy, "number 3 ") {
+		t.Errorf("the remedy is %q", remedy)
+	}
+}
+
+func TestAnEmptiedPayloadNeedsItsReadersFirst(t *testing.T) {
+	const rest = `import "google/protobuf/empty.proto"; message O { string id = 1; } message Keep { O o = 1; } `
+	for signature, want := range map[string]compat.Order{
+		"(O) returns (google.protobuf.Empty)": compat.ClientsFirst,
+		"(google.protobuf.Empty) returns (O)": compat.ServersFirst,
+	} {
+		f := onlyFinding(t, rest+`service S { rpc Get(O) returns (O); }`, rest+`service S { rpc Get`+signature+`; }`)
+		if got := f.Rollout(f.Reach(), compat.Encodings{compat.Binary}); got.Order != want {
+			t.Errorf("for %s the rollout is %v", signature, got)
+		}
+	}
+}

@@ -1,0 +1,320 @@
+package compat_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/wirefreeze/wirefreeze/internal/compat"
+	"github.com/wirefreeze/wirefreeze/internal/testkit"
+)
+
+// edit is two versions of some definitions, and the worst verdicts in binary and in JSON.
+type edit struct{ before, after, want string }
+
+// checkVerdicts puts common before each version.
+func checkVerdicts(t *testing.T, common string, edits map[string]edit) {
+	t.Helper()
+	for name, e := range edits {
+		t.Run(name, func(t *testing.T) {
+			findings := testkit.Compare(t, proto3(t, common+e.before), proto3(t, common+e.after)).Findings
+			if got := fmt.Sprint(worst(findings)[compat.Binary], " ", worst(findings)[compat.JSON]); got != e.want {
+				t.Errorf("got %s, want %s: %q", got, e.want, summarize(findings))
+			}
+			for _, f := range findings {
+				checkAdvice(t, f)
+			}
+		})
+	}
+}
+
+func TestRestyledNames(t *testing.T) {
+	checkVerdicts(t, "", map[string]edit{
+		"camel case values, shifted": {
+			`enum Side { SideBuy = 0; SideSell = 1; }`,
+			`enum Side { NONE = 0; BUY = 1; SELL = 2; }`,
+			"breaking breaking",
+		},
+		"the parent's prefix, shifted": {
+			`message Job { enum State { OPEN = 0; DONE = 1; } }`,
+			`message Job { enum State { JOB_UNSET = 0; JOB_OPEN = 1; JOB_DONE = 2; } }`,
+			"breaking breaking",
+		},
+		"a prefix that splits words otherwise": {
+			`enum OAuth2Type { CODE = 0; TOKEN = 1; }`,
+			`enum OAuth2Type { OAUTH2_TYPE_TOKEN = 0; O_AUTH2_TYPE_CODE = 1; }`,
+			"breaking breaking",
+		},
+		"an abbreviated prefix, shifted": {
+			`enum OrderState { OS_OPEN = 0; OS_PAID = 1; }`,
+			`enum OrderState { ORDER_STATE_UNSET = 0; ORDER_STATE_OPEN = 1; ORDER_STATE_PAID = 2; }`,
+			"breaking breaking",
+		},
+		"a suffix turned prefix, swapped": {
+			`enum Side { BUY_SIDE = 0; SELL_SIDE = 1; }`,
+			`enum Side { SIDE_SELL = 0; SIDE_BUY = 1; }`,
+			"breaking breaking",
+		},
+		"values made of the enum's words, in place": {
+			`enum ReadWrite { READ = 0; WRITE = 1; READ_WRITE = 2; }`,
+			`enum ReadWrite { READ_WRITE_READ = 0; READ_WRITE_WRITE = 1; READ_WRITE_READ_WRITE = 2; }`,
+			"safe breaking",
+		},
+		"a value replaced by one that starts alike": {
+			`enum SignIn { UNSET = 0; INACTIVE = 1; }`,
+			`enum SignIn { UNSET = 0; reserved 1; reserved "INACTIVE"; ACTIVE = 2; }`,
+			"safe safe",
+		},
+		"a restyled field under a fresh number": {
+			`message M { string userName = 1; }`,
+			`message M { reserved 1; string user_name = 2; }`,
+			"breaking risky",
+		},
+		"fields that gain the message's name, shifted": {
+			`message Order { string id = 1; string note = 2; }`,
+			`message Order { string title = 1; string order_id = 2; string order_note = 3; }`,
+			"breaking breaking",
+		},
+		"a field replaced by one with the message's name": {
+			`message Order { string id = 1; }`,
+			`message Order { reserved 1; reserved "id"; int64 order_id = 2; }`,
+			"safe safe",
+		},
+	})
+}
+
+func TestEnumsThatNothingRefersTo(t *testing.T) {
+	checkVerdicts(t, "", map[string]edit{
+		"renamed and swapped": {
+			`enum Side { UNSET = 0; BUY = 1; SELL = 2; }`,
+			`enum Way { UNSET = 0; SELL = 1; BUY = 2; }`,
+			"breaking safe",
+		},
+		"renamed with its prefix, and swapped": {
+			`enum Side { SIDE_UNSET = 0; SIDE_BUY = 1; SIDE_SELL = 2; }`,
+			`enum Way { WAY_UNSET = 0; WAY_SELL = 1; WAY_BUY = 2; }`,
+			"breaking breaking",
+		},
+		"renamed, with a value inserted": {
+			`enum Side { UNSET = 0; BUY = 1; SELL = 2; }`,
+			`enum Way { UNSET = 0; HOLD = 1; BUY = 2; SELL = 3; }`,
+			"breaking safe",
+		},
+		"only renamed": {
+			`enum Side { UNSET = 0; BUY = 1; SELL = 2; }`,
+			`enum Way { UNSET = 0; BUY = 1; SELL = 2; }`,
+			"safe safe",
+		},
+		"replaced by another": {
+			`enum Side { SIDE_UNSET = 0; BUY = 1; SELL = 2; }`,
+			`enum Size { SIZE_UNSET = 0; SMALL = 1; LARGE = 2; }`,
+			"safe safe",
+		},
+	})
+}
+
+func TestSupersededFields(t *testing.T) {
+	checkVerdicts(t, "", map[string]edit{
+		"marked in front": {
+			`message M { int32 size = 1; }`,
+			`message M { int32 legacy_size = 1; int64 size = 2; }`,
+			"risky breaking",
+		},
+		"named by its number": {
+			`message M { int32 size = 1; }`,
+			`message M { int32 deprecated_1 = 1; string size = 7; }`,
+			"risky breaking",
+		},
+		"another old field inserted": {
+			`message M { string name = 1; }`,
+			`message M { string old_password = 1; string name = 2; }`,
+			"breaking safe",
+		},
+		"the successor shifts a third": {
+			`message M { int32 price = 1; int32 count = 2; }`,
+			`message M { int32 old_price = 1; int32 price = 2; int32 count = 3; }`,
+			"breaking safe",
+		},
+		"the successor takes a reserved number": {
+			`message M { int32 size = 1; reserved 2; }`,
+			`message M { int32 old_size = 1; int64 size = 2; }`,
+			"breaking breaking",
+		},
+	})
+}
+
+func TestRenamesThatMayBeReuse(t *testing.T) {
+	checkVerdicts(t, "", map[string]edit{
+		"only a filler in common": {
+			`message C { PauseRequest pause_request = 1; } message PauseRequest {}`,
+			`message C { EraseRequest erase_request = 1; } message EraseRequest {}`,
+			"risky breaking",
+		},
+		"only the oneof's word in common": {
+			`message C { oneof k { RunJob run_job = 1; EndJob end_job = 2; } }
+			message RunJob {} message EndJob {}`,
+			`message C { oneof k { RunJob run_job = 1; WipeJob wipe_job = 2; } }
+			message RunJob {} message WipeJob {}`,
+			"risky breaking",
+		},
+		"an abbreviation spelled out": {
+			`message C { Addr addr = 1; } message Addr {}`,
+			`message C { Address address = 1; } message Address {}`,
+			"safe breaking",
+		},
+		"only the field is renamed": {
+			`message C { Pause pause = 1; } message Pause {}`,
+			`message C { Pause halt = 1; } message Pause {}`,
+			"safe breaking",
+		},
+		"an enum keeps its values": {
+			`message C { Color color = 1; } enum Color { UNSET = 0; RED = 1; }`,
+			`message C { Shade shade = 1; } enum Shade { UNSET = 0; RED = 1; }`,
+			"safe breaking",
+		},
+		"an enum keeps nothing": {
+			`message C { Color color = 1; } enum Color { UNSET = 0; RED = 1; }`,
+			`message C { Size size = 1; } enum Size { UNSET = 0; SMALL = 1; }`,
+			"risky breaking",
+		},
+	})
+}
+
+const request = `message Req {} `
+
+func TestPlacesPointedAtAnotherType(t *testing.T) {
+	checkVerdicts(t, request, map[string]edit{
+		"unrelated names under one number": {
+			`service S { rpc Get(Req) returns (User); } message User { string email = 1; }`,
+			`service S { rpc Get(Req) returns (Token); } message User { string email = 1; }
+			message Token { string secret = 1; }`,
+			"breaking breaking",
+		},
+		"related names under one number": {
+			`service S { rpc Get(Req) returns (User); } message User { string email = 1; }`,
+			`service S { rpc Get(Req) returns (Reply); } message User { string email = 1; }
+			message Reply { string email_address = 1; }`,
+			"safe breaking",
+		},
+		"the old type is deleted, and no name remains": {
+			`service S { rpc Get(Req) returns (User); } message User { string email = 1; }`,
+			`service S { rpc Get(Req) returns (Token); } message Token { string secret = 1; }`,
+			"risky breaking",
+		},
+		"the old type is deleted, and no number remains": {
+			`service S { rpc Get(Req) returns (User); } message User { string email = 1; }`,
+			`service S { rpc Get(Req) returns (Token); } message Token { string secret = 2; }`,
+			"breaking breaking",
+		},
+		"renamed, with its only field properly replaced": {
+			`service S { rpc Get(Req) returns (User); } message User { string email = 1; }`,
+			`service S { rpc Get(Req) returns (Person); } 
+			message Person { reserved 1; reserved "email"; string phone = 2; }`,
+			"safe safe",
+		},
+		"another enum": {
+			`message M { A a = 1; A b = 2; } enum A { A_UNKNOWN = 0; RED = 1; }`,
+			`message M { B a = 1; A b = 2; } enum A { A_UNKNOWN = 0; RED = 1; }
+			enum B { B_UNSPECIFIED = 0; SMALL = 1; }`,
+			"breaking breaking",
+		},
+		"a copy of an enum with another placeholder": {
+			`message M { A a = 1; A b = 2; } enum A { A_UNKNOWN = 0; A_RED = 1; }`,
+			`message M { B a = 1; A b = 2; } enum A { A_UNKNOWN = 0; A_RED = 1; }
+			enum B { B_UNSPECIFIED = 0; B_RED = 1; }`,
+			"safe breaking",
+		},
+		"a name taken over, with a nested type": {
+			`service S { rpc Get(Req) returns (O); } message O { message L { string a = 1; } L l = 1; }`,
+			`service S { rpc Get(Req) returns (Old); rpc Find(Req) returns (O); }
+			message Old { message L { string a = 1; } L l = 1; }
+			message O { message L { bool a = 1; } L l = 2; }`,
+			"safe safe",
+		},
+		"a name taken over while an rpc still has it": {
+			`service S { rpc Get(Req) returns (O); rpc Put(O) returns (Req); } message O { string a = 1; }`,
+			`service S { rpc Get(Req) returns (Old); rpc Put(O) returns (Req); }
+			message Old { string a = 1; } message O { bool a = 1; }`,
+			"breaking breaking",
+		},
+		"a name taken over by a root": {
+			`service S { rpc Get(Req) returns (O); } message O { string a = 1; }`,
+			`service S { rpc Get(Req) returns (Old); } message Old { string a = 1; } message O { bool a = 1; }`,
+			"breaking breaking",
+		},
+	})
+}
+
+func TestMovedFields(t *testing.T) {
+	checkVerdicts(t, "", map[string]edit{
+		"under a shorter name": {
+			`message M { string home_city = 1; }`,
+			`message M { reserved 1; reserved "home_city"; Place home = 2; } message Place { string city = 1; }`,
+			"risky risky",
+		},
+		"two messages deep": {
+			`message M { string city = 1; }`,
+			`message M { reserved 1; reserved "city"; A a = 2; } message A { B b = 1; } message B { string city = 1; }`,
+			"risky risky",
+		},
+		"into a sub-message that was there": {
+			`message M { string city = 1; A a = 2; } message A { string zip = 1; }`,
+			`message M { reserved 1; reserved "city"; A a = 2; } message A { string zip = 1; string city = 2; }`,
+			"risky risky",
+		},
+		"out of a sub-message": {
+			`message M { A a = 1; } message A { string city = 1; }`,
+			`message M { reserved 1; reserved "a"; string city = 2; }`,
+			"risky risky",
+		},
+		"beside a known type that happens to have the name": {
+			`message M { string city = 1; } message A { string city = 1; string zip = 2; }`,
+			`message M { reserved 1; reserved "city"; A a = 2; } message A { string city = 1; string zip = 2; }`,
+			"safe safe",
+		},
+		"replaced by another kind of data": {
+			`message M { string city = 1; }`,
+			`message M { reserved 1; reserved "city"; A a = 2; } message A { int64 city = 1; }`,
+			"safe safe",
+		},
+	})
+}
+
+const maskImport = `import "google/protobuf/field_mask.proto"; `
+
+func TestRenamesUnderAMask(t *testing.T) {
+	checkVerdicts(t, maskImport, map[string]edit{
+		"deep in the updated message": {
+			`message Q { O o = 1; google.protobuf.FieldMask update_mask = 2; }
+			message O { L l = 1; } message L { string note = 1; }`,
+			`message Q { O o = 1; google.protobuf.FieldMask update_mask = 2; }
+			message O { L l = 1; } message L { string memo = 1; }`,
+			"risky breaking",
+		},
+		"in the response to a read mask": {
+			`service S { rpc Get(Q) returns (O); } message Q { google.protobuf.FieldMask read_mask = 1; }
+			message O { string note = 1; }`,
+			`service S { rpc Get(Q) returns (O); } message Q { google.protobuf.FieldMask read_mask = 1; }
+			message O { string memo = 1; }`,
+			"risky breaking",
+		},
+		"in an update that has only its own fields": {
+			`message UpdateQ { string note = 1; google.protobuf.FieldMask mask = 2; }`,
+			`message UpdateQ { string memo = 1; google.protobuf.FieldMask mask = 2; }`,
+			"risky breaking",
+		},
+		"in the response to an update": {
+			`service S { rpc Put(Q) returns (R); } message R { string note = 1; }
+			message Q { O o = 1; google.protobuf.FieldMask update_mask = 2; } message O {}`,
+			`service S { rpc Put(Q) returns (R); } message R { string memo = 1; }
+			message Q { O o = 1; google.protobuf.FieldMask update_mask = 2; } message O {}`,
+			"safe breaking",
+		},
+		"in the request beside a read mask": {
+			`service S { rpc Get(Q) returns (O); } message O {}
+			message Q { string note = 1; google.protobuf.FieldMask read_mask = 2; }`,
+			`service S { rpc Get(Q) returns (O); } message O {}
+			message Q { string memo = 1; google.protobuf.FieldMask read_mask = 2; }`,
+			"safe breaking",
+		},
+	})
+}

@@ -1,0 +1,208 @@
+package compat_test
+
+import "testing"
+
+const proto2 = "-- shop.proto --\nsyntax = \"proto2\"; package shop; "
+
+// returns declares an rpc with a response.
+func returns(response string) string {
+	return `import "google/protobuf/empty.proto"; message Req {} service S { rpc Get(Req) returns (` + response + `); } `
+}
+
+func TestAPlaceRemembersItsTypes(t *testing.T) {
+	checkHistories(t, isHarmful, map[string]history{
+		"a response goes through Empty": {
+			history: []string{
+				returns("Order") + `message Order { string id = 1; }`,
+				returns("google.protobuf.Empty"),
+				returns("Reply") + `message Reply { bool ok = 1; }`,
+			},
+			want: []string{"number-reused shop.Reply.ok breaking safe"},
+		},
+		"and comes back as it was": {
+			history: []string{
+				returns("Order") + `message Order { string id = 1; }`,
+				returns("google.protobuf.Empty"),
+				returns("Reply") + `message Reply { string id = 1; }`,
+			},
+			want: []string{},
+		},
+		"and gains the number later": {
+			history: []string{
+				returns("Order") + `message Order { string id = 1; }`,
+				returns("google.protobuf.Empty"),
+				returns("Reply") + `message Reply { bool ok = 2; }`,
+				returns("Reply") + `message Reply { bool ok = 2; bool late = 1; }`,
+			},
+			want: []string{"number-reused shop.Reply.late breaking safe"},
+		},
+		"a field goes through bytes": {
+			history: []string{
+				`message M { Order o = 1; } message Order { string id = 1; }`,
+				`message M { bytes o = 1; }`,
+				`message M { Reply o = 1; } message Reply { bool ok = 1; }`,
+			},
+			want: []string{"field-type-changed shop.M.o risky breaking", "number-reused shop.Reply.ok breaking safe"},
+		},
+		"an enum goes through int32": {
+			history: []string{
+				`message M { E e = 1; } enum E { BUY = 0; }`,
+				`message M { int32 e = 1; }`,
+				`message M { F e = 1; } enum F { SELL = 0; }`,
+			},
+			want: []string{"field-type-changed shop.M.e safe breaking", "number-reused shop.F.SELL breaking safe"},
+		},
+		"the memory follows a renamed holder": {
+			history: []string{
+				`message R { M m = 1; } message M { Order o = 1; } message Order { string id = 1; }`,
+				`message R { M m = 1; } message M { None o = 1; } message None {} message Order { string id = 1; }`,
+				`message R { N m = 1; } message N { None o = 1; } message None {}`,
+				`message R { N m = 1; } message N { None o = 1; } message None { bool ok = 1; }`,
+			},
+			want: []string{"number-reused shop.None.ok breaking safe"},
+		},
+		"another place of the same type is free": {
+			history: []string{
+				`message M { Order a = 1; None b = 2; } message None {} message Order { string id = 1; }`,
+				`message M { None a = 1; None b = 2; } message None {}`,
+				`message M { None a = 1; B b = 2; } message None {} message B { bool ok = 1; }`,
+			},
+			want: []string{},
+		},
+		"a place cannot be cleared by removing it": {
+			history: []string{
+				returns("Order") + `message Order { string id = 1; }`,
+				returns("google.protobuf.Empty"),
+				`message Req {}`,
+				returns("google.protobuf.Empty"),
+			},
+			want: []string{"rpc-path-reused shop.S.Get breaking breaking"},
+		},
+	})
+}
+
+func TestFieldsThatComeBack(t *testing.T) {
+	const plain = `message M { optional int32 a = 1; optional int32 b = 2; }`
+	const inOneof = `message M { oneof k { int32 a = 1; int32 b = 2; } }`
+	const holder = proto2 + `message M { optional Item item = 1; } `
+	const item = `message Item { optional int32 a = 1; }`
+	const stricter = `message Item { optional int32 a = 1; required int32 b = 2; }`
+	checkHistories(t, isHarmful, map[string]history{
+		"inside one oneof": {
+			history: []string{
+				plain,
+				`message M {}`,
+				inOneof,
+			},
+			want: []string{"oneof-changed shop.M.b risky risky"},
+		},
+		"out of their oneof": {
+			history: []string{
+				inOneof,
+				`message M {}`,
+				plain,
+			},
+			want: []string{"oneof-changed shop.M.b risky risky"},
+		},
+		"to the oneof that they had": {
+			history: []string{
+				inOneof,
+				`message M { oneof k { int32 b = 2; } }`,
+				`message M {}`,
+				inOneof,
+			},
+			want: []string{},
+		},
+		"to a oneof with a field that stayed": {
+			history: []string{
+				plain,
+				`message M { optional int32 b = 2; }`,
+				inOneof,
+			},
+			want: []string{"oneof-changed shop.M.b risky risky"},
+		},
+		"with a type that has gained a required field": {
+			history: []string{
+				holder + item,
+				proto2 + `message M {}`,
+				holder + stricter,
+			},
+			want: []string{"field-added shop.Item.b breaking breaking"},
+		},
+		"with a type that gained it while it stayed": {
+			history: []string{
+				holder + item,
+				proto2 + `message M {} ` + item,
+				proto2 + `message M {} ` + stricter,
+				holder + stricter,
+			},
+			want: []string{"number-reused shop.M.item breaking breaking"},
+		},
+		"with a type that has lost a required field": {
+			history: []string{
+				holder + stricter,
+				proto2 + `message M {}`,
+				holder + item,
+			},
+			want: []string{"field-removed shop.Item.b breaking breaking"},
+		},
+		"with their type as it was": {
+			history: []string{
+				holder + stricter,
+				proto2 + `message M {}`,
+				holder + stricter,
+			},
+			want: []string{},
+		},
+	})
+}
+
+func TestTheNameOfADeletedType(t *testing.T) {
+	const before = `message M { Item item = 1; } message Item { string sku = 1; }`
+	const without = `message M { reserved 1; reserved "item"; }`
+	const unrelated = ` message Item { int64 weight = 1; }`
+	const underFreshNumber = `message M { reserved 1; reserved "item"; Item parcel = 2; }` + unrelated
+	checkHistories(t, isHarmful, map[string]history{
+		"is free under a fresh number": {
+			history: []string{
+				before,
+				without,
+				underFreshNumber,
+			},
+			want: []string{},
+		},
+		"is not free under the old number": {
+			history: []string{
+				before,
+				without,
+				`message M { Item item = 1; }` + unrelated,
+			},
+			want: []string{"number-reused shop.Item.weight breaking safe"},
+		},
+		"nor after a detour": {
+			history: []string{
+				before,
+				without,
+				underFreshNumber,
+				`message M { Item item = 1; Item parcel = 2; }` + unrelated,
+			},
+			want: []string{"number-reused shop.M.item breaking breaking"},
+		},
+		"is not free as a root": {
+			history: []string{
+				before,
+				without,
+				without + unrelated,
+			},
+			want: []string{"number-reused shop.Item.weight breaking safe"},
+		},
+		"is not free if it was a root": {
+			history: []string{
+				without + ` message Item { string sku = 1; }`,
+				without,
+				underFreshNumber,
+			},
+			want: []string{"number-reused shop.Item.weight breaking safe"},
+		},
+	})
+}
