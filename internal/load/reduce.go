@@ -14,7 +14,7 @@ type Reducer func(name string, data []byte) (*parse.File, error)
 
 // ReduceFile is the Reducer that parses.
 func ReduceFile(name string, data []byte) (*parse.File, error) {
-	return parse.Text(name, textfile.Decode(data))
+	return parse.Text(name, textfile.DecodeVerbatim(data))
 }
 
 // Remembering returns a Reducer that keeps in memory what another returned, for

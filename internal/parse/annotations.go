@@ -35,7 +35,7 @@ type annotationScanner struct {
 // option steps over (NAME.NAME).NAME = VALUE, with any number of dotted parts.
 func (s *annotationScanner) option() bool {
 	hasName := s.sign("(") && s.take(isPlainName) && s.dottedParts() && s.sign(")") && s.dottedParts()
-	return hasName && s.sign("=") && (s.take(isPlainName) || s.take(isPlainText))
+	return hasName && s.sign("=") && (s.take(isPlainName) || s.sign(emptyString))
 }
 
 func (s *annotationScanner) dottedParts() bool {
@@ -64,14 +64,8 @@ func (s *annotationScanner) take(fits func(token string) bool) bool {
 	return true
 }
 
-// isPlainName excludes "pb", because pb.enumvalue.json is the one custom option
-// that reaches the wire.
+// isPlainName excludes the names of the options that reach the wire.
 func isPlainName(token string) bool {
-	return isWordByte(token[0]) && !isDigit(token[0]) && token != "pb" && keyword.Lookup(token) == keyword.Unknown
-}
-
-// isPlainText accepts printable ASCII in double quotes, without escapes.
-func isPlainText(token string) bool {
-	isQuoted := len(token) > 1 && token[0] == '"' && token[len(token)-1] == '"'
-	return isQuoted && !strings.ContainsFunc(token, func(r rune) bool { return r < ' ' || r > '~' || r == '\\' })
+	isName := isWordByte(token[0]) && !isDigit(token[0]) && keyword.Lookup(token) == keyword.Unknown
+	return isName && optionHomes[wireOption(token)] == nil
 }

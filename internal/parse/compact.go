@@ -32,15 +32,15 @@ func (c *compacted) original(offset int) int {
 	return offset + int(c.jumps[i].original-c.jumps[i].here)
 }
 
-// compact also enforces the limits, and refuses what the parser would overlook.
-// With an error it returns the offset of the fault.
+// compact takes respelled text. It also enforces the limits, and refuses what the
+// parser would overlook. With an error it returns the offset of the fault.
 func compact(text string) (c compacted, offset int, err error) {
-	if offset, err := checkBytes(text); err != nil {
-		return c, offset, err
+	if at := runawayComment(text); at >= 0 {
+		return c, at, errCR
 	}
 	var (
-		limits       limiter
-		declarations declarationGuard
+		limits limiter
+		place  place
 		// end is the offset after the last token, and copied that of the first byte not yet kept or cut.
 		end, copied int
 		// last and beforeLast are the first bytes of the last two tokens.
@@ -70,10 +70,11 @@ func compact(text string) (c compacted, offset int, err error) {
 		if err := limits.next(text[start]); err != nil {
 			return c, start, err
 		}
-		if err := declarations.next(text[start:], last); err != nil {
+		if err := place.refuseStray(text[start:]); err != nil {
 			return c, start, err
 		}
 		end = tokenEnd(text, start)
+		place.pass(text[start])
 		beforeLast = last
 		last = text[start]
 		if last == ';' {
@@ -99,12 +100,17 @@ func checkBytes(text string) (offset int, err error) {
 	if at := strings.IndexByte(text, 0); at >= 0 {
 		return at, errNUL
 	}
-	// If lines end in CR alone, the first comment runs to the end of the file, for protoc too.
+	return 0, nil
+}
+
+// runawayComment returns the offset of the first line comment if lines end in CR
+// alone, or else -1. That comment runs to the end of the file, for protoc too.
+func runawayComment(text string) int {
 	_, comment, _ := strings.Cut(strings.TrimSpace(text), "//")
 	if !strings.Contains(comment, "\n") && strings.Contains(comment, "\r") {
-		return strings.Index(text, "//"), errCR
+		return strings.Index(text, "//")
 	}
-	return 0, nil
+	return -1
 }
 
 // needNoSpace reports whether two tokens, by the bytes that face each other, are

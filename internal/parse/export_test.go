@@ -1,9 +1,11 @@
 package parse
 
-// Uncompacted is Text with the file given to the parser as it is.
-func Uncompacted(path, text string) (*File, error) {
-	if _, _, err := compact(text); err != nil {
-		return nil, err
-	}
-	return newTextReader(path, text, compacted{text: text}).read()
+// Respell is respell.
+func Respell(text string) string { return respell(text) }
+
+// BothForms returns a reader for the compacted file and one for the whole. Unlike
+// in Text, the second is no fallback for the first.
+func BothForms(path, text string) (readShort, readWhole func() (*File, error), err error) {
+	short, whole, err := scan(path, text)
+	return newTextReader(path, text, short).read, newTextReader(path, text, whole).read, err
 }

@@ -3,6 +3,7 @@ package parse_test
 import (
 	"os"
 	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
@@ -29,6 +30,12 @@ var trickyBodies = []string{
 	`enum E { A = 0 [(x) = Z]; }`,
 	`int32 a = 1; /*/ `,
 	"// \x00\n",
+	`repeated int32 a = 1 [(google.protobuf.FieldOptions.packed) = Z];`,
+	`int32 a = 1 [(google.protobuf.FieldOptions.features).field_presence = EXPLICIT];`,
+	`int32 a = 1 [(x) = "\ud800" 'b', (y) = 0.01e-3];`,
+	"option (o) = -{ a: 1; [b]: 2 # } \n;",
+	"reserved 1\nto\n2, 3; reserved 'a',\n'';",
+	"repeated . /**/ stream\n. to a = 1;",
 }
 
 func addSeeds(f *testing.F) {
@@ -39,7 +46,8 @@ func addSeeds(f *testing.F) {
 		}
 		f.Add(archive.Files[len(archive.Files)-1].Data)
 	}
-	for _, name := range testkit.Testdata(f, "literals/*.proto") {
+	files := slices.Concat(testkit.Testdata(f, "literals/*.proto"), testkit.Testdata(f, "legal/*.proto"))
+	for _, name := range files {
 		data, err := os.ReadFile(name)
 		if err != nil {
 			f.Fatal(err)
@@ -51,18 +59,34 @@ func addSeeds(f *testing.F) {
 	}
 }
 
-// FuzzText checks three things of any text: the compacted file reads as the whole
-// one does, the cache's encoding loses nothing, and a shape that compiles
-// survives frozen text.
+// FuzzScan checks that compacting changes neither the facts of a file, positions
+// included, nor whether it is accepted. Respelling is meant to change what the
+// parser makes of a file, so both sides have it, and it is held to protoc instead.
+func FuzzScan(f *testing.F) {
+	addSeeds(f)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		text := textfile.DecodeVerbatim(data)
+		if respelled := parse.Respell(text); len(respelled) != len(text) {
+			t.Fatalf("respelling moves offsets: %q", respelled)
+		}
+		short, whole, err := parse.BothForms("f.proto", text)
+		if err != nil {
+			return // It is past a limit or has a stray token, which the parser must not be left to judge.
+		}
+		shortFile, shortErr := short()
+		wholeFile, wholeErr := whole()
+		if (shortErr == nil) != (wholeErr == nil) || !reflect.DeepEqual(shortFile, wholeFile) {
+			t.Fatalf("compacted, it gives %v (%v); whole, %v (%v)", shortFile, shortErr, wholeFile, wholeErr)
+		}
+	})
+}
+
+// FuzzText checks two things of any text: the cache's encoding loses nothing, and
+// a shape that compiles survives frozen text.
 func FuzzText(f *testing.F) {
 	addSeeds(f)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		text := textfile.Decode(data)
-		file, err := parse.Text("f.proto", text)
-		whole, wholeErr := parse.Uncompacted("f.proto", text)
-		if (err == nil) != (wholeErr == nil) || !reflect.DeepEqual(file, whole) {
-			t.Fatalf("compacted, it gives %v (%v); whole, %v (%v)", file, err, whole, wholeErr)
-		}
+		file, err := parse.Text("f.proto", textfile.DecodeVerbatim(data))
 		if err != nil {
 			return
 		}

@@ -1,8 +1,6 @@
 package parse
 
 import (
-	"strings"
-
 	"github.com/bufbuild/protocompile/experimental/ast"
 	"github.com/bufbuild/protocompile/experimental/parser"
 	"github.com/bufbuild/protocompile/experimental/report"
@@ -13,23 +11,43 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
-// Text reduces one .proto file. The result shares no memory with text, so the
-// source and its syntax tree can be dropped.
+// Text reduces one .proto file, which need not be valid UTF-8. The result shares
+// no memory with text, so the source and its syntax tree can be dropped.
 func Text(path, text string) (*File, error) {
-	short, offset, err := compact(text)
+	short, whole, err := scan(path, text)
 	if err != nil {
-		start := newCursor(path, text)
-		return nil, shape.Errorf(start.moveTo(offset), "%v", err)
+		return nil, err
 	}
 	if file, err := newTextReader(path, text, short).read(); err == nil {
 		return file, nil
 	}
 	// The parser needs the line breaks to say well what is wrong, and where.
-	return newTextReader(path, text, compacted{text: text}).read()
+	return newTextReader(path, text, whole).read()
+}
+
+// scan enforces the limits, and returns the two forms in which the parser may be
+// given a file. Both are respelled, and they read alike.
+func scan(path, text string) (short, whole compacted, err error) {
+	offset, err := checkBytes(text)
+	if err == nil {
+		whole.text = respell(text)
+		short, offset, err = compact(whole.text)
+	}
+	if err != nil {
+		start := newCursor(path, text)
+		return short, whole, shape.Errorf(start.moveTo(offset), "%v", err)
+	}
+	return short, whole, nil
 }
 
 func newTextReader(path, text string, parsed compacted) *textReader {
-	return &textReader{file: &File{Path: path}, parsed: parsed, cursor: newCursor(path, text)}
+	return &textReader{
+		file:       &File{Path: path},
+		mapEntries: map[shape.Name]*shape.Message{},
+		text:       text,
+		parsed:     parsed,
+		cursor:     newCursor(path, text),
+	}
 }
 
 func (r *textReader) read() (*File, error) {
@@ -56,7 +74,11 @@ type textReader struct {
 	file    *File
 	edition descriptorpb.Edition
 	err     error
+	// mapEntries has the messages that are marked as a map's entry. They are no types of the file.
+	mapEntries map[shape.Name]*shape.Message
 
+	// text is the file, from which every name and value is taken.
+	text string
 	// parsed is what the parser is given of the file.
 	parsed compacted
 	cursor cursor
@@ -81,12 +103,9 @@ func (r *textReader) fail(node source.Spanner, format string, args ...any) {
 	}
 }
 
-// nameOf returns a copy, so that the name does not keep the source in memory.
-func nameOf(path ast.Path) string { return strings.Clone(path.Canonicalized()) }
-
 // declare returns the full name of something that holds others.
 func (r *textReader) declare(outer shape.Name, path ast.Path) shape.Name {
-	name := outer.Append(nameOf(path))
+	name := outer.Append(r.nameOf(path))
 	if len(name) > shape.MaxNameLength {
 		r.fail(path, "%v", shape.ErrLongName)
 		return "_"
@@ -112,7 +131,8 @@ func (r *textReader) readFile(tree *ast.File) {
 			r.file.Imports = append(r.file.Imports, imported)
 		}
 	}
-	root := scope{r.file.Package, defaultFeatures(r.edition).with(r.bodyOptions(tree.Options()).features)}
+	options := r.bodyOptions(tree.Options())
+	root := scope{r.file.Package, defaultFeatures(r.edition).with(options.features())}
 	for decl := range seq.Values(tree.Decls()) {
 		if def := decl.AsDef(); !def.IsZero() {
 			r.readDefinition(root, def)

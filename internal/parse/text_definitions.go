@@ -1,7 +1,7 @@
 package parse
 
 import (
-	"math"
+	"slices"
 	"strings"
 
 	"github.com/bufbuild/protocompile/experimental/ast"
@@ -27,7 +27,7 @@ func (r *textReader) readDefinition(in scope, def ast.DeclDef) {
 }
 
 func (r *textReader) readExtend(in scope, def ast.DeclDef) {
-	extendee := shape.Name(nameOf(def.Name()))
+	extendee := shape.Name(r.nameOf(def.Name()))
 	for decl := range seq.Values(def.Body().Decls()) {
 		if member := decl.AsDef(); isField(member) {
 			f := r.readField(in, member, placement{isExtension: true})
@@ -50,12 +50,13 @@ func (r *textReader) readMessage(outer scope, def ast.DeclDef) shape.Name {
 		Pos:        r.start(def),
 		Editions:   isEdition(r.edition),
 	}
-	r.file.Messages = append(r.file.Messages, m)
-	in := scope{m.Name, outer.features.with(options.features)}
-	allowed := shape.Range{Low: 1, High: shape.MaxFieldNumber}
-	if m.MessageSet {
-		allowed.High = shape.MaxMessageSetNumber
+	if options.mapEntry {
+		r.mapEntries[m.Name] = m
+	} else {
+		r.file.Messages = append(r.file.Messages, m)
 	}
+	in := scope{m.Name, outer.features.with(options.features())}
+	reservedLimits, extensionLimits := messageLimits(&options)
 
 	var reserved shape.Reserved
 	var oneofs int32
@@ -63,10 +64,10 @@ func (r *textReader) readMessage(outer scope, def ast.DeclDef) shape.Name {
 		member := decl.AsDef()
 		switch ranges := decl.AsRange(); {
 		case !ranges.IsZero() && ranges.IsReserved():
-			r.readRanges(ranges, allowed, &reserved)
+			r.readRanges(ranges, reservedLimits, &reserved)
 		case !ranges.IsZero():
 			var extensions shape.Reserved
-			r.readRanges(ranges, allowed, &extensions)
+			r.readRanges(ranges, extensionLimits, &extensions)
 			m.ExtensionRanges = append(m.ExtensionRanges, extensions.Numbers...)
 		case isField(member):
 			m.Fields = append(m.Fields, r.readField(in, member, placement{}))
@@ -80,13 +81,33 @@ func (r *textReader) readMessage(outer scope, def ast.DeclDef) shape.Name {
 	m.Reserved = shape.NewReserved(reserved.Numbers, reserved.Names)
 	m.ExtensionRanges = shape.NewRanges(m.ExtensionRanges...)
 	m.SortFields()
+	r.foldMapEntries(m)
 	return m.Name
+}
+
+// foldMapEntries makes a map of each field that repeats a map entry which m spells out.
+func (r *textReader) foldMapEntries(m *shape.Message) {
+	if len(r.mapEntries) == 0 {
+		return
+	}
+	for i := range m.Fields {
+		f := &m.Fields[i]
+		entry := r.mapEntries[m.Name.Append(f.Type.Name.Short())]
+		if entry == nil || len(entry.Fields) != 2 || f.Cardinality != shape.Repeated {
+			continue
+		}
+		if slices.Contains(candidates(m.Name, f.Type.Name), entry.Name) {
+			f.Cardinality = shape.Map
+			f.Key = entry.Fields[0].Type.Kind
+			f.Type = entry.Fields[1].Type
+		}
+	}
 }
 
 // readOneof adds the fields of a oneof to m, with id as their Oneof.
 func (r *textReader) readOneof(outer scope, def ast.DeclDef, m *shape.Message, id int32) {
 	options := r.bodyOptions(def.Body().Options())
-	in := scope{outer.name, outer.features.with(options.features)}
+	in := scope{outer.name, outer.features.with(options.features())}
 	for decl := range seq.Values(def.Body().Decls()) {
 		if member := decl.AsDef(); isField(member) {
 			m.Fields = append(m.Fields, r.readField(in, member, placement{oneof: id}))
@@ -107,15 +128,15 @@ var labels = map[keyword.Keyword]shape.Cardinality{
 }
 
 func (r *textReader) readField(in scope, def ast.DeclDef, place placement) shape.Field {
-	f := shape.Field{Name: nameOf(def.Name()), Oneof: place.oneof, Pos: r.start(def)}
-	f.Number = r.number(def.Value(), shape.Range{Low: 1, High: shape.MaxMessageSetNumber})
+	f := shape.Field{Name: r.nameOf(def.Name()), Oneof: place.oneof, Pos: r.start(def)}
+	f.Number = r.number(def.Value(), anyFieldNumber)
 	typ := def.Type()
 	if prefixed := typ.AsPrefixed(); !prefixed.IsZero() {
 		f.Cardinality = labels[prefixed.Prefix()]
 		typ = typ.RemovePrefixes()
 	}
 	options := r.compactOptions(def.Options())
-	fs := in.features.with(options.features)
+	fs := in.features.with(options.features())
 	if options.packed != nil {
 		fs.packed = *options.packed
 	}
@@ -128,10 +149,10 @@ func (r *textReader) readField(in scope, def ast.DeclDef, place placement) shape
 	case !generic.IsZero():
 		key, value := generic.AsMap()
 		f.Cardinality = shape.Map
-		f.Key = typeOf(key).Kind
-		f.Type = typeOf(value)
+		f.Key = r.typeOf(key).Kind
+		f.Type = r.typeOf(value)
 	default:
-		f.Type = typeOf(typ)
+		f.Type = r.typeOf(typ)
 	}
 
 	f.JSONName = shape.DefaultJSONName(f.Name)
@@ -147,15 +168,13 @@ func (r *textReader) readField(in scope, def ast.DeclDef, place placement) shape
 	return f
 }
 
-func typeOf(typ ast.TypeAny) shape.Type {
-	name := typ.AsPath().Canonicalized()
+func (r *textReader) typeOf(typ ast.TypeAny) shape.Type {
+	name := withoutBlanks(r.written(typ.AsPath().Path))
 	if kind, ok := shape.ScalarKind(name); ok {
 		return shape.Type{Kind: kind}
 	}
 	return shape.Type{Name: shape.Name(strings.Clone(name))}
 }
-
-var anyInt32 = shape.Range{Low: math.MinInt32, High: math.MaxInt32}
 
 func (r *textReader) readEnum(outer scope, def ast.DeclDef) {
 	options := r.bodyOptions(def.Body().Options())
@@ -163,19 +182,19 @@ func (r *textReader) readEnum(outer scope, def ast.DeclDef) {
 	b.enum = &shape.Enum{
 		Name:     r.declare(outer.name, def.Name()),
 		Package:  r.file.Package,
-		Closed:   outer.features.with(options.features).closedEnums,
+		Closed:   outer.features.with(options.features()).closedEnums,
 		Pos:      r.start(def),
 		Editions: isEdition(r.edition),
 	}
 	var reserved shape.Reserved
 	for decl := range seq.Values(def.Body().Decls()) {
 		if ranges := decl.AsRange(); !ranges.IsZero() {
-			r.readRanges(ranges, anyInt32, &reserved)
+			r.readRanges(ranges, enumLimits, &reserved)
 		} else if value := decl.AsDef(); value.Classify() == ast.DefKindEnumValue {
 			pos := r.start(value)
 			number := r.number(value.Value(), anyInt32)
 			jsonName := r.compactOptions(value.Options()).enumJSON
-			b.add(nameOf(value.Name()), number, jsonName, pos)
+			b.add(r.nameOf(value.Name()), number, jsonName, pos)
 		}
 	}
 	e, err := b.finish(reserved)
@@ -185,37 +204,13 @@ func (r *textReader) readEnum(outer scope, def ast.DeclDef) {
 	}
 }
 
-func (r *textReader) readRanges(decl ast.DeclRange, allowed shape.Range, into *shape.Reserved) {
-	for expr := range seq.Values(decl.Ranges()) {
-		switch {
-		case expr.Kind() == ast.ExprKindPath:
-			into.Names = append(into.Names, nameOf(expr.AsPath().Path))
-		case isString(expr):
-			into.Names = append(into.Names, r.stringValue(expr))
-		case expr.Kind() == ast.ExprKindRange:
-			start, end := expr.AsRange().Bounds()
-			span := shape.Range{Low: r.number(start, allowed), High: allowed.High}
-			if identifier(end) != "max" {
-				span.High = r.number(end, allowed)
-			}
-			if span.High < span.Low {
-				r.fail(expr, "the range ends before it starts")
-			}
-			into.Numbers = append(into.Numbers, span)
-		default:
-			n := r.number(expr, allowed)
-			into.Numbers = append(into.Numbers, shape.Range{Low: n, High: n})
-		}
-	}
-}
-
 func (r *textReader) readService(in scope, def ast.DeclDef) {
 	service := Service{Name: r.declare(in.name, def.Name()), Pos: r.start(def)}
 	for decl := range seq.Values(def.Body().Decls()) {
 		if method := decl.AsDef(); method.Classify() == ast.DefKindMethod {
-			rpc := shape.RPC{Name: service.Name.Append(nameOf(method.Name())), Pos: r.start(method)}
-			rpc.Request = payloadOf(method.Signature().Inputs())
-			rpc.Response = payloadOf(method.Signature().Outputs())
+			rpc := shape.RPC{Name: service.Name.Append(r.nameOf(method.Name())), Pos: r.start(method)}
+			rpc.Request = r.payloadOf(method.Signature().Inputs())
+			rpc.Response = r.payloadOf(method.Signature().Outputs())
 			if body := method.Body(); !body.IsZero() {
 				rpc.Idempotency = r.bodyOptions(body.Options()).idempotency
 			}
@@ -225,10 +220,10 @@ func (r *textReader) readService(in scope, def ast.DeclDef) {
 	r.file.Services = append(r.file.Services, service)
 }
 
-func payloadOf(types ast.TypeList) shape.Payload {
+func (r *textReader) payloadOf(types ast.TypeList) shape.Payload {
 	typ := types.At(0)
 	return shape.Payload{
-		Message: shape.Name(nameOf(typ.RemovePrefixes().AsPath().Path)),
+		Message: shape.Name(r.nameOf(typ.RemovePrefixes().AsPath().Path)),
 		Stream:  typ.Kind() == ast.TypeKindPrefixed,
 	}
 }

@@ -44,6 +44,46 @@ func tokenEnd(text string, i int) int {
 	return i + 1
 }
 
+// startsNumber reports whether a number starts at i. A point that follows a word
+// belongs to a dotted name.
+func startsNumber(text string, i int) bool {
+	if text[i] != '.' {
+		return isDigit(text[i])
+	}
+	followsWord := i > 0 && isWordByte(text[i-1])
+	return !followsWord && i+1 < len(text) && isDigit(text[i+1])
+}
+
+// numberEnd returns the offset after the number that starts at i, and after any
+// letters and points that cling to it.
+func numberEnd(text string, i int) int {
+	for i++; i < len(text); i++ {
+		c := text[i]
+		signsExponent := (c == '+' || c == '-') && (text[i-1] == 'e' || text[i-1] == 'E')
+		if !isWordByte(c) && c != '.' && !signsExponent {
+			break
+		}
+	}
+	return i
+}
+
+// withoutBlanks joins the tokens of a name.
+func withoutBlanks(name string) string {
+	mayBeBlank := func(r rune) bool { return r <= ' ' || r == '/' || r > '~' }
+	if !strings.ContainsFunc(name, mayBeBlank) {
+		return name
+	}
+	var joined strings.Builder
+	for start := blankEnd(name, 0); start < len(name); {
+		end := tokenEnd(name, start)
+		if name[start] <= '~' { // The parser also takes some characters beyond ASCII for blanks.
+			joined.WriteString(name[start:end])
+		}
+		start = blankEnd(name, end)
+	}
+	return joined.String()
+}
+
 func isWordByte(c byte) bool {
 	const lowerCaseBit = 0x20
 	lower := c | lowerCaseBit

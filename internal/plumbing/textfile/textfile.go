@@ -86,8 +86,11 @@ func Read(path string, limit int64) (string, error) {
 
 // Decode honours and drops a byte order mark, and replaces bytes that are not
 // UTF-8, such as Latin-1 in a comment, with U+FFFD.
-func Decode(data []byte) string {
+func Decode(data []byte) string { return strings.ToValidUTF8(DecodeVerbatim(data), "\uFFFD") }
+
+// DecodeVerbatim is Decode, except that it keeps the bytes that are not UTF-8.
+func DecodeVerbatim(data []byte) string {
 	// This cannot fail: the decoder replaces what it cannot read.
 	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(data))
-	return strings.ToValidUTF8(text, "\uFFFD")
+	return text
 }
