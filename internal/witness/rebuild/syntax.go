@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
 	"google.golang.org/protobuf/types/jsonenumvalueoptionspb"
 
@@ -27,6 +28,12 @@ func chooseSyntax(c *shape.Contract, fd *fileProto) {
 	}
 	fd.Syntax = new("editions")
 	fd.Edition = descriptorpb.Edition_EDITION_2023.Enum()
+	for _, md := range messages {
+		md.ReservedName = onlyIdentifiers(md.ReservedName)
+	}
+	for _, ed := range enums {
+		ed.ReservedName = onlyIdentifiers(ed.ReservedName)
+	}
 	if !mayClash && !customJSON {
 		return
 	}
@@ -40,6 +47,12 @@ func chooseSyntax(c *shape.Contract, fd *fileProto) {
 		fd.Options.Features.EnforceNamingStyle = descriptorpb.FeatureSet_STYLE_LEGACY.Enum()
 		fd.Options.Features.DefaultSymbolVisibility = descriptorpb.FeatureSet_VisibilityFeature_EXPORT_ALL.Enum()
 	}
+}
+
+// onlyIdentifiers returns the names that an edition can reserve, since it writes
+// them without quotes.
+func onlyIdentifiers(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !protoreflect.Name(name).IsValid() })
 }
 
 // allTypes returns a file's messages and enums, nested ones included.

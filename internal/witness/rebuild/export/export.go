@@ -45,6 +45,9 @@ func Write(c *shape.Contract, dir string, further map[string]string) (Result, er
 	if err != nil {
 		return Result{}, err
 	}
+	for _, fd := range protos {
+		makePrintable(fd.GetMessageType(), fd.GetExtension())
+	}
 	files, err := link(protos)
 	if err != nil {
 		return Result{}, err
