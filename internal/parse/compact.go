@@ -1,9 +1,7 @@
 package parse
 
 import (
-	"cmp"
 	"errors"
-	"slices"
 	"strings"
 )
 
@@ -14,22 +12,27 @@ type compacted struct {
 	text string
 	// jumps has an entry for each place where text goes on after a cut.
 	jumps []jump
+	// passed counts the jumps up to the offset that was last asked for.
+	passed int
 }
 
 // jump pairs an offset in the compacted text with the same place in the file.
 type jump struct{ here, original int32 }
 
-// original returns the offset in the file of an offset in the text.
+// original returns the offset in the file of an offset in the text. It moves on
+// from the last one asked for, which is seldom far away.
 func (c *compacted) original(offset int) int {
-	compare := func(j jump, offset int32) int { return cmp.Compare(j.here, offset) }
-	i, exact := slices.BinarySearchFunc(c.jumps, int32(offset), compare)
-	if !exact {
-		i--
+	for c.passed < len(c.jumps) && int(c.jumps[c.passed].here) <= offset {
+		c.passed++
 	}
-	if i < 0 {
+	for c.passed > 0 && int(c.jumps[c.passed-1].here) > offset {
+		c.passed--
+	}
+	if c.passed == 0 {
 		return offset
 	}
-	return offset + int(c.jumps[i].original-c.jumps[i].here)
+	last := c.jumps[c.passed-1]
+	return offset + int(last.original-last.here)
 }
 
 // compact takes respelled text. It also enforces the limits, and refuses what the

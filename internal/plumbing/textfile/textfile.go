@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -90,6 +91,9 @@ func Decode(data []byte) string { return strings.ToValidUTF8(DecodeVerbatim(data
 
 // DecodeVerbatim is Decode, except that it keeps the bytes that are not UTF-8.
 func DecodeVerbatim(data []byte) string {
+	if len(data) > 0 && data[0] < utf8.RuneSelf {
+		return string(data) // No byte order mark starts with ASCII.
+	}
 	// This cannot fail: the decoder replaces what it cannot read.
 	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(data))
 	return text
