@@ -53,7 +53,7 @@ func (l AdviceList) tell(encodings Encodings, part func(Advice) string) string {
 			texts = appendNew(texts, part(a))
 		}
 	}
-	return strings.Join(texts, " ")
+	return joinSentences(texts...)
 }
 
 func (a Advice) concerns(encodings Encodings) bool {
@@ -67,7 +67,19 @@ func appendNew(list []string, text string) []string {
 	return append(list, text)
 }
 
-// joinSentences puts a space between those that are not empty.
+// joinSentences leaves out those that are empty. A sentence that ends in code has no
+// full stop, so that it can be copied. It gets one if another follows.
 func joinSentences(sentences ...string) string {
-	return strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
+	var text strings.Builder
+	for _, sentence := range sentences {
+		switch {
+		case sentence == "" || text.Len() == 0:
+		case strings.HasSuffix(text.String(), "`"):
+			text.WriteString(". ")
+		default:
+			text.WriteString(" ")
+		}
+		text.WriteString(sentence)
+	}
+	return text.String()
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
+	"github.com/wirefreeze/wirefreeze/internal/lockfile"
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 	"github.com/wirefreeze/wirefreeze/internal/testkit"
 )
@@ -47,6 +48,22 @@ func TestAnEmptiedPayloadNeedsItsReadersFirst(t *testing.T) {
 		f := onlyFinding(t, rest+`service S { rpc Get(O) returns (O); }`, rest+`service S { rpc Get`+signature+`; }`)
 		if got := f.Rollout(f.Reach(), compat.Encodings{compat.Binary}); got.Order != want {
 			t.Errorf("for %s the rollout is %v", signature, got)
+		}
+	}
+}
+
+func TestAFieldThatJoinsAOneofIsShownInIt(t *testing.T) {
+	for _, mates := range []string{"", "bool b = 2;"} {
+		after := proto3(t, `message M { oneof k { string a = 1; `+mates+` } }`)
+		uploaded, err := lockfile.Parse("upload", lockfile.FormatLocated(after))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, current := range []*shape.Contract{after, uploaded} {
+			f := testkit.Compare(t, proto3(t, `message M { string a = 1; }`), current).Findings[0]
+			if f.After.Shown != "oneof { string a = 1 }" || !strings.HasSuffix(f.Title, "by joining a oneof") {
+				t.Errorf("%s, and is shown as %s", f.Title, f.After.Shown)
+			}
 		}
 	}
 }

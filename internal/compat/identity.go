@@ -44,7 +44,7 @@ func SpellField(f *shape.Field) Spelling {
 		options = append(options, "unchecked-utf8")
 	}
 	stable := fmt.Sprintf("%s %s = %d", stableType(f), f.Name, f.Number)
-	return Spelling{Stable: stable + bracketed(options...), Shown: f.String()}
+	return Spelling{Stable: stable + bracketed(options...), Shown: showField(f)}
 }
 
 func stableType(f *shape.Field) string {

@@ -86,8 +86,12 @@ func presence(was, is *shape.Field) aspect {
 			remedy: "Keep it required.",
 		}
 	case was.Cardinality == shape.Implicit && is.Cardinality == shape.Optional:
+		title := "gained explicit presence"
+		if is.IsInOneof() {
+			title += " by joining a oneof"
+		}
 		return aspect{
-			rule: FieldPresenceChanged, impact: Hurts(OldToNew, Risky, Risky), title: "gained explicit presence",
+			rule: FieldPresenceChanged, impact: Hurts(OldToNew, Risky, Risky), title: title,
 			effect: "An old writer leaves out a zero value, which a new reader takes for not set.",
 			remedy: "Have new readers treat not set as zero until no old writer is left.",
 		}
@@ -95,7 +99,7 @@ func presence(was, is *shape.Field) aspect {
 		return aspect{
 			rule: FieldPresenceChanged, impact: Hurts(NewToOld, Risky, Risky), title: "lost explicit presence",
 			effect: "A new writer leaves out a zero value, which an old reader takes for not set.",
-			remedy: "Keep it optional, or make sure that old readers treat not set as zero.",
+			remedy: "Keep it optional or in its oneof, or make sure that old readers treat not set as zero.",
 		}
 	}
 	return aspect{}

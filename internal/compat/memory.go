@@ -147,6 +147,7 @@ func (m *matching) settle(name shape.Name, memory *shape.Memory) {
 		}
 		f.Type.Name = m.currentName(f.Type.Name)
 		f.Oneof = cmp.Or(mates[groupOf(&f.Field)], f.Oneof)
+		f.AloneInOneof = false
 		f.Except = left
 		if left.Number { // Without its number it cannot come back.
 			f.Oneof = 0

@@ -19,6 +19,14 @@ func spellPayload(kind PayloadKind, p shape.Payload) Spelling {
 	return Verbatim("response " + string(p.Message))
 }
 
+// showField spells a field as its source does. In a oneof, that is without "optional".
+func showField(f *shape.Field) string {
+	if f.IsInOneof() {
+		return "oneof { " + strings.TrimPrefix(f.String(), "optional ") + " }"
+	}
+	return f.String()
+}
+
 // spellWithSuccessor spells the new field of a match, and then any that takes over its name.
 func spellWithSuccessor(m fieldMatch) Spelling {
 	spelling := SpellField(m.new)

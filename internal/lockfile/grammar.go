@@ -69,7 +69,7 @@ func (l *line) payload() shape.Payload {
 }
 
 func (l *line) field() shape.Field {
-	f := shape.Field{Number: l.number(), Pos: l.pos}
+	f := shape.Field{Number: l.number(), Pos: l.pos, AloneInOneof: l.inOneof}
 	if strings.HasPrefix(l.peek(), "[") {
 		l.extensionName(&f)
 	} else {

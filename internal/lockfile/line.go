@@ -16,6 +16,8 @@ type line struct {
 	err  error
 	// editions is set if a location says that the source is in an edition.
 	editions bool
+	// inOneof is set if a location says that the field is alone in a oneof.
+	inOneof bool
 }
 
 func (l *line) fail(format string, args ...any) {

@@ -12,10 +12,10 @@ import (
 // Located text has a comment before each declaration that says where in the
 // sources it stands, so that the service can point there without having them:
 //
-//	#@ LINE COLUMN ["FILE" [editions]] [service NAME]
+//	#@ LINE COLUMN ["FILE" [editions]] [oneof | service NAME]
 //
 // The file holds until another is given. With "service" the comment locates
-// that service, and not the next line.
+// that service, and not the next line. With "oneof" that line is a field in a oneof of one.
 const locationPrefix = "#@ "
 
 // FormatLocated is Format, joined, with the source position of each element. It
@@ -53,8 +53,8 @@ func (w *writer) locate(pos shape.Pos, editions bool, words ...string) {
 
 // location is what the last location comment said.
 type location struct {
-	pos      shape.Pos
-	editions bool
+	pos               shape.Pos
+	editions, inOneof bool
 	// pending is set while the location waits for the fact that it is about.
 	pending bool
 }
@@ -64,6 +64,7 @@ func (at *location) applyTo(l *line) {
 	if at.pending {
 		l.pos = at.pos
 		l.editions = at.editions
+		l.inOneof = at.inOneof
 		at.pending = false
 	}
 }
@@ -82,6 +83,7 @@ func (r *reader) readComment(comment string) {
 		next.pos.File = l.quoted()
 		next.editions = l.take("editions")
 	}
+	next.inOneof = l.take("oneof")
 	var service shape.Name
 	isService := l.take("service")
 	if isService {

@@ -105,7 +105,8 @@ func (g generator) message(c *shape.Contract, name, pkg shape.Name) {
 	for i, member := range g.names() {
 		f := g.field(member, int32(i+1))
 		if g.flip() {
-			memory.Fields = append(memory.Fields, shape.RetiredField{Field: f, Except: g.except()})
+			f.Oneof = pick[int32](g, 0, 0, 1, 7)
+			memory.Fields = append(memory.Fields, shape.RetiredField{Field: f, Except: g.except(), Stale: g.flip()})
 			c.Retired[name] = memory
 			continue
 		}
@@ -122,6 +123,9 @@ func (g generator) message(c *shape.Contract, name, pkg shape.Name) {
 		m.Fields = append(m.Fields, x)
 	}
 	m.SortFields()
+	for i := range m.Fields {
+		m.Fields[i].AloneInOneof = false // It is not frozen.
+	}
 	c.Messages[name] = m
 }
 

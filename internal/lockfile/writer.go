@@ -103,7 +103,7 @@ func (w *writer) reserved(owner string, reserved shape.Reserved) {
 
 // field leaves the line open for the caller to end.
 func (w *writer) field(keyword string, owner shape.Name, f *shape.Field) {
-	w.locate(f.Pos, false)
+	w.locate(f.Pos, false, when(f.AloneInOneof, "oneof"))
 	w.WriteString(keyword)
 	w.words(w.ref(owner), strconv.Itoa(int(f.Number)), f.Name)
 	switch {

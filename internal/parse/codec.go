@@ -200,7 +200,7 @@ func (c *codec) field(f *shape.Field) {
 	codeText(c, &f.Type.Name)
 	codeNumber(c, &f.Key)
 	codeNumber(c, &f.Cardinality)
-	c.flags(&f.Packed, &f.Delimited, &f.UncheckedUTF8)
+	c.flags(&f.Packed, &f.Delimited, &f.UncheckedUTF8, &f.AloneInOneof)
 	codeText(c, &f.Default)
 	codeText(c, &f.Package)
 	c.pos(&f.Pos)

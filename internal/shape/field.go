@@ -59,6 +59,8 @@ type Field struct {
 	Package Name
 
 	Pos Pos
+	// AloneInOneof is set in a oneof of one. Like Pos it only serves diagnostics.
+	AloneInOneof bool
 }
 
 // ExtensionName returns the Field.Name of the extension with the given name.
@@ -96,6 +98,7 @@ func (f *Field) SameShape(other *Field) bool {
 	mine, theirs := *f, *other
 	mine.Pos = Pos{}
 	theirs.Pos = Pos{}
+	mine.AloneInOneof = theirs.AloneInOneof
 	return mine == theirs
 }
 
@@ -128,6 +131,9 @@ func (f *Field) TypeText() string {
 	}
 	return f.Type.String()
 }
+
+// IsInOneof reports whether the field is known to be declared in a oneof.
+func (f *Field) IsInOneof() bool { return f.Oneof != 0 || f.AloneInOneof }
 
 // String spells every fact of f but its oneof, much as a .proto file would.
 func (f *Field) String() string {

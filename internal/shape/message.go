@@ -52,6 +52,7 @@ func (m *Message) SortFields() {
 		id := m.Fields[indexes[0]].Number
 		if len(indexes) == 1 {
 			id = 0
+			m.Fields[indexes[0]].AloneInOneof = true
 		}
 		for _, i := range indexes {
 			m.Fields[i].Oneof = id

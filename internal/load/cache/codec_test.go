@@ -74,6 +74,7 @@ message Order {
   required string id = 1 [json_name = "key", default = "none"];
   repeated int32 counts = 2 [packed = true];
   map<string, State> states = 3;
+  oneof alone { int32 only = 40; }
   oneof pay { int32 cash = 4; group Card = 5 {} }
   reserved 6 to 7;
   reserved "note";
