@@ -51,7 +51,7 @@ var catalogue = []RuleDoc{
 	{
 		Rule:    RPCPathReused,
 		Summary: "A retired rpc's path is back with another signature.",
-		Verdicts: "Breaking if streaming differs, and risky if only the messages do. " +
+		Verdicts: "Breaking if streaming differs or the rpc is stale, and risky if only the messages differ. " +
 			"An rpc that comes back unchanged is `rpc-added`.",
 	},
 
@@ -70,13 +70,14 @@ var catalogue = []RuleDoc{
 	},
 	{
 		Rule:     FieldRenumbered,
-		Summary:  "A field kept its name under a new number.",
+		Summary:  "A field kept its name, in any style, under a new number.",
 		Verdicts: "Breaking in binary, even if the old number is reserved. JSON carries no numbers.",
 	},
 	{
 		Rule:    FieldRenamed,
 		Summary: "A field kept its number under a new name.",
-		Verdicts: "Safe in binary. Breaking in JSON, or risky if `json_name` keeps the old key, " +
+		Verdicts: "Safe in binary, but risky under a `FieldMask`, or if the name of its message type " +
+			"becomes unrelated too. Breaking in JSON, or risky if `json_name` keeps the old key, " +
 			"because writers can be set to emit field names.",
 	},
 	{
@@ -105,7 +106,8 @@ var catalogue = []RuleDoc{
 		Summary: "A field, or a map's key or value, has another type.",
 		Verdicts: "Scalars follow the type tables. " +
 			"Messages and enums are compared by structure, and the change is at least risky if both types " +
-			"existed and still do.",
+			"existed and still do. It is breaking if they have unrelated names under one number, " +
+			"or share no number although both have fields.",
 	},
 	{
 		Rule:    FieldCardinalityChanged,
@@ -144,7 +146,7 @@ var catalogue = []RuleDoc{
 	},
 	{
 		Rule:    OneofChanged,
-		Summary: "Existing fields joined or left a oneof.",
+		Summary: "Existing fields, or retired ones that are back, joined or left a oneof.",
 		Verdicts: "Risky: of two members that a writer sets, a binary reader keeps the last and a JSON reader " +
 			"refuses both. A oneof's name, a new member and a oneof of one do not count.",
 	},
@@ -166,7 +168,7 @@ var catalogue = []RuleDoc{
 		Rule:    ValueRenumbered,
 		Summary: "An enum value kept its name under a new number.",
 		Verdicts: "Breaking in binary. Safe in JSON, unless the value was or becomes the one that an absent field " +
-			"reads as. A value that gains or loses its enum's name as a prefix is the same value.",
+			"reads as. A name in another style, or with a prefix from its enum's name, is the same name.",
 	},
 	{
 		Rule:    ValueRenamed,
@@ -233,7 +235,8 @@ var catalogue = []RuleDoc{
 		Verdicts: "Safe: type names are on neither wire. " +
 			"Breaking for a message that the policy's `any` names, since an `Any` carries type names. " +
 			"Risky for a root message. While `any` is unset, also risky for every message " +
-			"where the sources declare an `Any` field.",
+			"where the sources declare an `Any` field. Risky in binary if no name is left in common, " +
+			"and breaking if no field number is.",
 	},
 	{
 		Rule:     TypeOriginChanged,
