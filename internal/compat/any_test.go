@@ -163,7 +163,8 @@ message Order { Line line = 1; google.protobuf.Any extra = 2; }
 message Line { string sku = 1; }
 `
 	for renamed, want := range map[string]string{"Line": "b.Order.extra", "Apple": "b.Log.entry"} {
-		effect := compareWithAny(t, sources, compat.AnyPayloads{}, renamed, renamed+"2")[0].Advice.Effect(compat.AllEncodings())
+		finding := compareWithAny(t, sources, compat.AnyPayloads{}, renamed, renamed+"2")[0]
+		effect := finding.Advice.Effect(compat.AllEncodings())
 		if !strings.Contains(effect, want+", and 2 more") || !strings.Contains(effect, "`any`") {
 			t.Errorf("a rename of %s should name %s and the key, and says: %s", renamed, want, effect)
 		}

@@ -157,7 +157,8 @@ func TestFollowingTheRemedyOfAShiftLeavesNoHarm(t *testing.T) {
 func TestAShiftOntoAReservedNumberSaysSo(t *testing.T) {
 	const before = "message M { string a = 1; reserved 2; }"
 	groups := compat.Groups(findingsBetween(t, proto3Shop+before, proto3Shop+message("x=1 a=2")))
-	if len(groups) != 1 || !strings.Contains(groups[0].Advice.Effect(compat.AllEncodings()), "also use 2, which had been reserved") {
+	const want = "also use 2, which had been reserved"
+	if len(groups) != 1 || !strings.Contains(groups[0].Advice.Effect(compat.AllEncodings()), want) {
 		t.Errorf("the groups are %+v", groups)
 	}
 }

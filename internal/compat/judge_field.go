@@ -179,7 +179,8 @@ func (j *judge) changedField(was, is *shape.Field, ledger *ledger, regrouped boo
 		// The old field is to stay, and its name with it.
 		renamed.remedy = retyped.remedy
 		if was.JSONName != is.JSONName && (hasOwnJSONName(was) || hasOwnJSONName(is)) {
-			renamed.details = []Advice{{Harm: renamed.impact, Remedy: freeKey(was, is, ledger, "Keep its JSON key too.")}}
+			keepKey := freeKey(was, is, ledger, "Keep its JSON key too.")
+			renamed.details = []Advice{{Harm: renamed.impact, Remedy: keepKey}}
 		}
 	}
 	aspects := []aspect{renumbering(was, is, ledger), retyped, renamed, j.fieldDefault(was, is)}

@@ -39,8 +39,9 @@ func (m *matching) retiredRPCs() map[shape.Name]*shape.RPC {
 			retired := *was
 			retired.Request.Message = m.currentName(was.Request.Message)
 			retired.Response.Message = m.currentName(was.Response.Message)
-			retired.Stale = was.Stale || m.losesMemoryWith(was.RequestPlace()) || m.losesMemoryWith(was.ResponsePlace()) ||
-				m.isDisowned(was.Request.Message) || m.isDisowned(was.Response.Message)
+			losesMemory := m.losesMemoryWith(was.RequestPlace()) || m.losesMemoryWith(was.ResponsePlace())
+			losesType := m.isDisowned(was.Request.Message) || m.isDisowned(was.Response.Message)
+			retired.Stale = was.Stale || losesMemory || losesType
 			retiredRPCs[name] = &retired
 		}
 	}

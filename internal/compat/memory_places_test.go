@@ -6,7 +6,8 @@ const proto2 = "-- shop.proto --\nsyntax = \"proto2\"; package shop; "
 
 // returns declares an rpc with a response.
 func returns(response string) string {
-	return `import "google/protobuf/empty.proto"; message Req {} service S { rpc Get(Req) returns (` + response + `); } `
+	const head = `import "google/protobuf/empty.proto"; message Req {} `
+	return head + `service S { rpc Get(Req) returns (` + response + `); } `
 }
 
 func TestAPlaceRemembersItsTypes(t *testing.T) {

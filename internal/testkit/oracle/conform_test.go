@@ -22,7 +22,8 @@ func (s *schema) conform() bool {
 		}
 		m.gatherOneofs()
 	}
-	return legal && s.hasDistinctNames() && !slices.ContainsFunc(s.messages, func(m *message) bool { return s.requiresForever(m, 0) })
+	isImpossible := func(m *message) bool { return s.requiresForever(m, 0) }
+	return legal && s.hasDistinctNames() && !slices.ContainsFunc(s.messages, isImpossible)
 }
 
 // hasDistinctNames looks at types, fields and values, which share the scope around them.

@@ -37,7 +37,8 @@ func nestedIn(deep *peer, deepMessage protoreflect.Message, flat *peer, flatMess
 	var found []nesting
 	flatSlots := flat.slots(flatMessage.Descriptor())
 	for _, holder := range deep.slots(deepMessage.Descriptor()) {
-		if holder.model == nil || holder.model.carries == nil || holder.Message() == nil || holder.model.label > required {
+		isSingleMessage := holder.Message() != nil && holder.Cardinality() != protoreflect.Repeated
+		if !isSingleMessage || holder.model == nil || holder.model.carries == nil {
 			continue
 		}
 		sub := deepMessage.Get(holder.FieldDescriptor).Message()

@@ -11,7 +11,9 @@ type mutation struct {
 	apply func(author)
 }
 
-var mutations = slices.Concat(fieldMutations, enumMutations, typeMutations, rpcMutations, styleMutations, nestingMutations)
+var mutations = slices.Concat(
+	fieldMutations, enumMutations, typeMutations, rpcMutations, styleMutations, nestingMutations,
+)
 
 // mutate returns a changed copy of s, and the name of the mutation.
 func mutate(d dice, s *schema, choices []mutation) (*schema, string) {

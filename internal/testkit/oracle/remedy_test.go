@@ -19,8 +19,8 @@ var namesAnEdit = regexp.MustCompile(`number -?\d|Take \d|reserved |json_name = 
 
 func TestFollowingARemedyMendsTheFinding(t *testing.T) {
 	var mustOccur []string
-	for _, i := range instructions {
-		mustOccur = append(mustOccur, "followed: "+i.pattern.String())
+	for _, i := range instructions() {
+		mustOccur = append(mustOccur, "followed: "+i.pattern)
 	}
 	changeOf := func(seed uint64) change {
 		if seed%4 == 0 {
@@ -50,7 +50,7 @@ func (t *trial) checkRemedies() {
 		if r.isBlocked {
 			continue
 		}
-		if err := r.verify(result, f, strings.TrimSpace(rest) == ""); err != nil {
+		if err := r.verify(result, f, strings.Trim(rest, " .") == ""); err != nil {
 			t.Errorf("in %s, %s %s says %q, but %v\n%s", encodings, f.Rule, f.Subject, remedy, err, r.text())
 		}
 	}

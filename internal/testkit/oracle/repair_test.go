@@ -26,34 +26,27 @@ type repair struct {
 
 // instruction is a sentence of a remedy, and the edit that it asks for.
 type instruction struct {
-	pattern *regexp.Regexp
+	pattern string
 	apply   func(r *repair, f *compat.Finding, words []string)
 }
 
-// instructions is filled in by init, since one of them follows further remedies.
-var instructions []instruction
-
-func init() {
-	for _, i := range []struct {
-		pattern string
-		apply   func(*repair, *compat.Finding, []string)
-	}{
+// instructions are in the order in which they are followed.
+func instructions() []instruction {
+	return []instruction{
 		{`Move (\S+) off number (-?\d+)\.`, (*repair).moveOff},
 		{"Take (\\S+) out of `reserved`\\.", (*repair).unreserve},
 		{`Give (\S+) number (-?\d+) again\.`, (*repair).renumber},
 		{`Give (\S+) number (\d+), which has never been used\.`, (*repair).renumberAnew},
-		{`Keep (\S+) as [^:]+, and add (a|an optional) field for the new type: number (\d+) has never been used\.`, (*repair).splitField},
+		{`Keep (\S+) as [^:]+ add (a|an optional) field [^:]+: number (\d+) [^.]+\.`, (*repair).splitField},
 		{`Take (\d+) out of the extension ranges of \S+, and reserve it there\.`, (*repair).reserveExtension},
 		{"(?:Add|add|Put back) `(reserved [^`]+)`", (*repair).reserve},
 		{"key with `\\[json_name = \"([^\"]+)\"\\]`", (*repair).setJSONName},
 		{"Declare `(\\S+) = (-?\\d+);` first\\.", (*repair).declareFirst},
+		{`Keep the same value first, since that is the default\.`, (*repair).keepFirst},
+		{`Make it optional, and check for it in code\.`, (*repair).makeOptional},
 		{`Give (\S+) a JSON key of its own\.`, (*repair).giveOwnKey},
-		{`Keep the same value first`, (*repair).keepFirst},
-		{`Make it optional`, (*repair).makeOptional},
 		{`Keep its JSON key too\.`, (*repair).restoreKey},
 		{`Choose a name that was never used\.`, (*repair).renameAnew},
-	} {
-		instructions = append(instructions, instruction{regexp.MustCompile(i.pattern), i.apply})
 	}
 }
 
@@ -64,12 +57,13 @@ func (r *repair) follow(f *compat.Finding, encodings compat.Encodings) string {
 	}
 	r.followed = append(r.followed, f)
 	rest := f.Advice.Remedy(encodings)
-	for _, i := range instructions {
-		for _, match := range i.pattern.FindAllStringSubmatch(rest, -1) {
-			r.trial.seen["followed: "+i.pattern.String()]++
+	for _, i := range instructions() {
+		sentence := regexp.MustCompile(i.pattern)
+		for _, match := range sentence.FindAllStringSubmatch(rest, -1) {
+			r.trial.seen["followed: "+i.pattern]++
 			i.apply(r, f, match[1:])
 		}
-		rest = i.pattern.ReplaceAllString(rest, "")
+		rest = sentence.ReplaceAllString(rest, "")
 	}
 	return rest
 }
