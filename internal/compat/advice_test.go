@@ -67,3 +67,30 @@ func TestAFieldThatJoinsAOneofIsShownInIt(t *testing.T) {
 		}
 	}
 }
+
+func TestNoRemedyJustMovesWhatMayBeTheOldMember(t *testing.T) {
+	for _, e := range []edit{
+		{`message M { int32 n = 1; }`, `message M { int32 n_v1 = 1; string n = 2; }`, "If n_v1 is the old n,"},
+		{`enum E { Z = 0; PAID = 1; }`, `enum E { Z = 0; PAID_OLD = 1; PAID = 2; }`, "If PAID_OLD is the old PAID"},
+	} {
+		findings := testkit.Compare(t, proto3(t, e.before), proto3(t, e.after)).Findings
+		advice := []compat.AdviceList{findings[0].Advice, findings[1].Advice}
+		for _, g := range compat.Groups(findings) {
+			advice = append(advice, g.Advice)
+		}
+		for _, a := range advice {
+			if remedy := a.Remedy(compat.Encodings{compat.Binary}); !strings.HasPrefix(remedy, e.want) {
+				t.Errorf("for %s the remedy is %q", e.after, remedy)
+			}
+		}
+	}
+}
+
+func TestAGroupSaysNothingOfNumbersToJSON(t *testing.T) {
+	before := proto3(t, `message M { string userName = 1; }`)
+	after := proto3(t, `message M { string id = 1; string user_name = 2; }`)
+	advice := compat.Groups(testkit.Compare(t, before, after).Findings)[0].Advice
+	if remedy := advice.Remedy(compat.Encodings{compat.JSON}); remedy != "Keep the old spellings." {
+		t.Errorf("the remedy is %q", remedy)
+	}
+}

@@ -72,7 +72,7 @@ func TestAnyReplacesTheGuess(t *testing.T) {
 		{"a rename under the guess", unset, renameLine, "risky type-renamed p.Item"},
 		{"a named message is renamed", only("p.Line"), renameLine, "breaking type-renamed p.Item"},
 		{"another is renamed", only("p.Note"), renameLine, ""},
-		{"only the new name is named", only("p.Item"), renameLine, ""},
+		{"only the new name is named", only("p.Item"), renameLine, "risky type-renamed p.Item"},
 		{"nothing travels in an Any", only(), renameLine, ""},
 		{"a root is renamed", only(), []string{"Placed", "Made"}, "risky type-renamed p.Made"},
 		{"a named root is renamed", only("p.Placed"), []string{"Placed", "Made"}, "breaking type-renamed p.Made"},

@@ -11,6 +11,8 @@ type aspect struct {
 	rule                  Rule
 	impact                Impact
 	title, effect, remedy string
+	// caution comes before the remedy, and says when not to follow it.
+	caution string
 	// noWitness is as in Advice.
 	noWitness string
 	// details is further advice, each about a part of the impact.
@@ -43,8 +45,7 @@ func (f *Finding) describe(aspects ...aspect) bool {
 		f.Advice = append(f.Advice, a.advice()...)
 		f.aspectRules = append(f.aspectRules, a.rule)
 		if a.rule == NumberReused {
-			f.takesNumber = true
-			f.freeNumberRemedy = a.remedy
+			f.reuse = &a
 		}
 		if a.link.pair != nil {
 			a.link.remedy = a.remedy
@@ -59,7 +60,7 @@ func (a aspect) advice() []Advice {
 	if a.impact == (Impact{}) {
 		return a.details
 	}
-	own := Advice{Harm: a.impact, Effect: a.effect, Remedy: a.remedy, NoWitness: a.noWitness}
+	own := Advice{Harm: a.impact, Effect: a.effect, Remedy: joinSentences(a.caution, a.remedy), NoWitness: a.noWitness}
 	return append([]Advice{own}, a.details...)
 }
 

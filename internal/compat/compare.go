@@ -95,3 +95,7 @@ func Extendees(c *shape.Contract) map[string]shape.Name {
 	}
 	return extendees
 }
+
+// HasTakeovers reports whether any name stands for another type than it did. If not,
+// Options.NamesTravel would have changed nothing.
+func (r *Result) HasTakeovers() bool { return len(r.matching.takenOver) > 0 }

@@ -33,11 +33,11 @@ type Finding struct {
 
 	// oldPackage differs from Package for a type that moved.
 	oldPackage shape.Name
-	// takesNumber is set if one of the aspects is NumberReused.
-	takesNumber bool
-	// freeNumberRemedy is that aspect's remedy, which a group may quote.
-	freeNumberRemedy string
-	links            []link
+	// reuse is the aspect under NumberReused, if there is one.
+	reuse *aspect
+	// movesDefault is set for a renumbered value that was, or becomes, what an absent field reads as.
+	movesDefault bool
+	links        []link
 	// aspectRules has the rule of each aspect.
 	aspectRules []Rule
 	// flow is set on a finding that was cut down to one flow of data.
@@ -65,16 +65,16 @@ type Site struct {
 	// OldPath and NewPath are set if the two sides keep one value in different
 	// fields. Each leads from the message, through any sub-messages, to that field.
 	OldPath, NewPath []*shape.Field
-	// AreStrangers is set if the two members share a number and seem to mean
+	// AreUnrelated is set if the two members share a number and seem to mean
 	// different things. AreDisjoint is set if the two messages share no number.
-	AreStrangers, AreDisjoint bool
+	AreUnrelated, AreDisjoint bool
 }
 
 // ReusesNumber reports whether the finding gives a number a second meaning: it
 // takes one that was used before, or puts another name and an incompatible type
 // under one.
 func (f *Finding) ReusesNumber() bool {
-	if f.takesNumber {
+	if f.TakesUsedNumber() {
 		return true
 	}
 	was, is := f.Site.OldField, f.Site.NewField
@@ -86,7 +86,7 @@ func (f *Finding) ReusesNumber() bool {
 
 // TakesUsedNumber reports whether the subject takes a number that was reserved,
 // retired or another member's, whatever else changed about it.
-func (f *Finding) TakesUsedNumber() bool { return f.takesNumber }
+func (f *Finding) TakesUsedNumber() bool { return f.reuse != nil }
 
 // Retargets reports whether the subject now points at another type. Before and
 // After then do not show the whole change: the rest is inside the two types.

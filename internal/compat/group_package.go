@@ -14,7 +14,7 @@ type packageRename namePair
 func renamedPackages(findings []*Finding) []*Group {
 	// Each rename has one of these. Most comparisons have none, and skip the search.
 	losesName := func(f *Finding) bool {
-		return slices.Contains([]Rule{RPCRemoved, TypeRenamed, TypeRemoved}, f.Rule) || isRenamedExtension(f)
+		return slices.Contains([]Rule{RPCRemoved, TypeRenamed}, f.Rule) || isRenamedExtension(f)
 	}
 	if !slices.ContainsFunc(findings, losesName) {
 		return nil
@@ -50,10 +50,6 @@ func (r packageRename) explains(f *Finding) bool {
 	case f.rename != nil:
 		// What differs inside a renamed type has findings of its own.
 		return f.oldPackage == r.old && r.newName(f.rename.oldName) == f.rename.newName && !f.Site.AreDisjoint
-	case f.Rule == TypeRemoved:
-		return sameMembers(before, after, namePair{f.Subject, r.newName(f.Subject)})
-	case f.Rule == TypeAdded:
-		return sameMembers(before, after, namePair{r.oldName(f.Subject), f.Subject})
 	case isRenamedExtension(f):
 		was := f.Site.OldField
 		return was.Package == r.old && r.newName(was.FullName("")) == f.Subject
@@ -74,20 +70,6 @@ func moveName(name, from, to shape.Name) shape.Name {
 
 // sameCall reports whether both rpcs exist, and differ only in packages.
 func sameCall(was, is *shape.RPC) bool { return was != nil && is != nil && callKey(was) == callKey(is) }
-
-// sameMembers reports whether both types exist, and their members differ only in
-// packages. It is for types that the matching has not paired, and so has not compared.
-func sameMembers(before, after *shape.Contract, names namePair) bool {
-	if was, is := before.Enum(names.old), after.Enum(names.new); was != nil && is != nil {
-		return was.SameShape(is)
-	}
-	was, is := before.Message(names.old), after.Message(names.new)
-	return was != nil && is != nil && slices.EqualFunc(was.Fields, is.Fields, func(a, b shape.Field) bool {
-		a.Type.Name = shape.Name(a.Type.Name.Short())
-		b.Type.Name = shape.Name(b.Type.Name.Short())
-		return a.SameShape(&b)
-	})
-}
 
 func (r packageRename) group(members []*Finding) *Group {
 	g := &Group{
@@ -110,9 +92,7 @@ func (r packageRename) group(members []*Finding) *Group {
 		g.advise(Advice{Effect: "The package is in the path of each rpc, so every call fails with UNIMPLEMENTED."})
 		g.Rollout = renamedPathsRollout
 	}
-	isSoughtByName := func(f *Finding) bool {
-		return (f.Rule == TypeRenamed || f.Rule == TypeRemoved) && f.Impact.usual() != Safe
-	}
+	isSoughtByName := func(f *Finding) bool { return f.Rule == TypeRenamed && f.Impact.usual() != Safe }
 	if slices.ContainsFunc(members, isSoughtByName) {
 		const effect = "Whatever finds a message by its name, such as an Any or a schema registry, no longer does."
 		g.advise(Advice{Effect: effect})

@@ -10,10 +10,13 @@ import (
 func (s shift) asInsertion(owner shape.Name) *Group {
 	g := s.group(owner, FieldInserted, ValueInserted)
 	g.Title = s.title("inserted")
-	g.advise(Advice{Remedy: s.restoreNumbers()})
-	g.advise(Advice{Remedy: numberAnew(s.inserted)})
+	if reuse := s.inserted[0].reuse; reuse != nil {
+		g.advise(s.onNumbers(reuse.caution))
+	}
+	g.advise(s.onNumbers(s.restoreNumbers()))
+	g.advise(s.onNumbers(numberAnew(s.inserted)))
 	if s.changesFirstValue() {
-		g.advise(Advice{Remedy: "Declare what is new below the other values."})
+		g.advise(s.onNumbers("Declare what is new below the other values."))
 	}
 	g.advise(s.onRestyling())
 	return g
@@ -28,10 +31,18 @@ func (s shift) asDeletion(owner shape.Name) *Group {
 		g.advise(Advice{Remedy: fmt.Sprintf("Put back `%s;` as the first value.", deleted[0].Before.Shown)})
 		deleted = deleted[1:]
 	}
-	g.advise(Advice{Remedy: s.restoreNumbers()})
+	g.advise(s.onNumbers(s.restoreNumbers()))
 	g.advise(Advice{Remedy: reserveAll(deleted)})
 	g.advise(s.onRestyling())
 	return g
+}
+
+// onNumbers is a remedy for the numbers. JSON has none, so it needs that only where a default has moved.
+func (s shift) onNumbers(remedy string) Advice {
+	if s.jsonEffect() != "" {
+		return Advice{Remedy: remedy}
+	}
+	return Advice{Harm: aboutBinary, Remedy: remedy}
 }
 
 // onRestyling is empty unless some of the members that moved are spelled anew.
@@ -41,7 +52,7 @@ func (s shift) onRestyling() Advice {
 		if c.isRestyled() {
 			a.Harm = a.Harm.and(c.Impact.inJSON())
 			a.Effect = "JSON carries names, and some are spelled anew."
-			a.Remedy = "For JSON, keep the old spellings too."
+			a.Remedy = "Keep the old spellings."
 		}
 	}
 	return a
@@ -93,7 +104,7 @@ func (s shift) effect() string {
 
 func (s shift) jsonEffect() string {
 	for _, c := range s.moved {
-		if c.hasOnly(ValueRenumbered, NumberReused) && c.Impact.On(JSON) == Breaking {
+		if c.movesDefault {
 			return "JSON leaves out a default value, and the two sides no longer agree on which that is."
 		}
 	}
@@ -127,7 +138,9 @@ func numberAnew(inserted []memberChange) string {
 	}
 	var remedies []string
 	for _, c := range inserted {
-		remedies = append(remedies, c.freeNumberRemedy)
+		if c.reuse != nil {
+			remedies = append(remedies, c.reuse.remedy)
+		}
 	}
 	return joinSentences(remedies...)
 }

@@ -235,17 +235,17 @@ func TestRenamedPackagesAreGrouped(t *testing.T) {
 	}
 	runGroupCases(t, "", []groupCase{
 		{"two alike", twins("v1"), twins("v2"), []string{
-			"package-renamed: a.v2 was renamed from a.v1: Event Event Get Get",
-			"package-renamed: b.v2 was renamed from b.v1: Event Event Get Get",
+			"package-renamed: a.v2 was renamed from a.v1: Event Get Get Id",
+			"package-renamed: b.v2 was renamed from b.v1: Event Get Get Id",
 		}},
 		{"two alike, whose events change", twins("v1"), strings.ReplaceAll(twins("v2"), "int32", "bool"), []string{
-			"package-renamed: a.v2 was renamed from a.v1: Get Get",
-			"package-renamed: b.v2 was renamed from b.v1: Get Get",
-			"alone: Event Event Event Event",
+			"package-renamed: a.v2 was renamed from a.v1: Event Get Get Id",
+			"package-renamed: b.v2 was renamed from b.v1: Event Get Get Id",
+			"alone: id id",
 		}},
 		{
 			"a package is given", `syntax = "proto3"; ` + event, proto3Shop + event,
-			[]string{"package-renamed: shop now has what was in no package: Event Get Get"},
+			[]string{"package-renamed: shop now has what was in no package: Event Get Get Id"},
 		},
 	})
 }

@@ -31,7 +31,7 @@ func newJudge(m *matching, options Options) *judge {
 		oldExtendees:   sync.OnceValue(func() map[string]shape.Name { return Extendees(m.old) }),
 		newExtendees:   sync.OnceValue(func() map[string]shape.Name { return Extendees(m.new) }),
 		masks:          sync.OnceValue(func() map[shape.Name]shape.Name { return maskedMessages(m.old) }),
-		placesHolding:  sync.OnceValue(m.placesHoldingTypes),
+		placesHolding:  sync.OnceValue(m.old.PlacesByType),
 		placesGetting:  sync.OnceValue(m.placesGettingTypes),
 		heldOutOfScope: sync.OnceValue(m.typesHeldOutOfScope),
 	}
@@ -54,6 +54,8 @@ func (j *judge) wireFindings(ctx context.Context) ([]*Finding, error) {
 	}
 	findings = append(findings, j.types()...)
 	findings = append(findings, j.arrivals()...)
+	findings = append(findings, j.recalledTypes()...)
+	findings = append(findings, j.strayRetiredExtensions()...)
 	j.followLinks(findings)
 	return findings, nil
 }

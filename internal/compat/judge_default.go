@@ -11,7 +11,7 @@ import (
 // make together.
 func (j *judge) fieldDefault(was, is *shape.Field) aspect {
 	hasDefault := func(f *shape.Field) bool { return f.Cardinality.Singular() && f.Type.Kind != shape.MessageKind }
-	if !hasDefault(was) || !hasDefault(is) || numericDefault(was) == numericDefault(is) {
+	if !hasDefault(was) || !hasDefault(is) || isSameDefault(was, is) {
 		return aspect{}
 	}
 	if p := j.pairOf(was.Type, is.Type); p != nil {
@@ -20,6 +20,17 @@ func (j *judge) fieldDefault(was, is *shape.Field) aspect {
 		}
 	}
 	return defaultChange(defaultText(j.old, was), defaultText(j.new, is), Use{OldField: was, NewField: is})
+}
+
+// isSameDefault does not take the text "1" for the enum value with that number.
+func isSameDefault(was, is *shape.Field) bool {
+	isTextAndEnum := func(a, b *shape.Field) bool {
+		return a.Type.Kind == shape.String && b.Type.Kind == shape.EnumKind
+	}
+	if isTextAndEnum(was, is) || isTextAndEnum(is, was) {
+		return was.Default == "" && is.Default == ""
+	}
+	return numericDefault(was) == numericDefault(is)
 }
 
 // numericDefault spells true as the number that stands for it in binary.

@@ -1,6 +1,7 @@
 package compat
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -38,7 +39,7 @@ func (j *judge) newEnumJudge(p *pair) *enumJudge {
 	if len(p.uses) == 0 && !p.oldEnum.Closed {
 		e.byDefault[0] = Use{} // Whoever uses an open enum has zero as the default.
 	}
-	e.keepFirst = keepFirstValue(p, e.ledger)
+	e.keepFirst = keepFirstValue(p.newEnum, e.ledger, e.nameOfZero())
 	return e
 }
 
@@ -72,27 +73,29 @@ func (j *judge) enum(p *pair) []*Finding {
 // keepFirstValue completes the remedy for a value's number. New numbers alone do not
 // mend an enum that starts with another value: the first is the default, and in an
 // open enum it must be zero.
-func keepFirstValue(p *pair, ledger *ledger) string {
-	if p.newEnum.Closed {
+// zeroName is the present name of the value that was zero, or "" if none was.
+func keepFirstValue(is *shape.Enum, ledger *ledger, zeroName string) string {
+	if is.Closed {
 		return "Keep the same value first, since that is the default."
 	}
-	if len(ledger.numbers[0]) == 0 {
+	if zeroName == "" || zeroName == ledger.occupant(0) {
 		return ""
 	}
-	name := ledger.numbers[0][0].name
-	for _, m := range p.values.matches {
-		if m.old != nil && m.new != nil && m.old.Number == 0 {
-			name = m.new.Name
-		}
-	}
-	if name == ledger.occupant(0) {
-		return ""
-	}
-	declare := fmt.Sprintf("Declare `%s = 0;` first.", name)
-	if ledger.is.HasName(name) {
-		return fmt.Sprintf("Take %s out of `reserved`. %s", name, declare)
+	declare := fmt.Sprintf("Declare `%s = 0;` first.", zeroName)
+	if ledger.is.HasName(zeroName) {
+		return fmt.Sprintf("Take %s out of `reserved`. %s", zeroName, declare)
 	}
 	return declare
+}
+
+// nameOfZero returns the present name of the value that was zero, or "" if none was.
+func (e *enumJudge) nameOfZero() string {
+	for _, m := range e.values.matches {
+		if m.old != nil && m.old.Number == 0 {
+			return cmp.Or(m.new, m.old).Name
+		}
+	}
+	return e.ledger.firstClaimantOf(0)
 }
 
 func mayBeAbsent(f *shape.Field) bool {

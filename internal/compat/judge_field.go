@@ -46,6 +46,7 @@ func (j *judge) field(p *pair, m fieldMatch, ledger *ledger, regrouped bool) *Fi
 	if m.old != nil {
 		f.Before = SpellField(m.old)
 	}
+	spellMove(f, m)
 	f.Subject = subject.FullName(p.newMessage.Name)
 	f.Package = subject.Home(p.newMessage.Package)
 	return f

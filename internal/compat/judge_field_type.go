@@ -182,6 +182,8 @@ func readContainer(w, r *shape.Field) reading {
 		return risky("In binary the side that expects one value keeps only the last element.")
 	case r.Cardinality == shape.Map && w.Cardinality == shape.Repeated:
 		return risky("In binary the map keeps only the last element for each key, and not their order.")
+	case r.Cardinality == shape.Map && w.Type.Kind == shape.MessageKind:
+		return risky("In binary the map reads a message as an entry, and makes up a missing key or value.")
 	case w.Cardinality == shape.Implicit:
 		return risky("In binary a single zero value is not sent, so it is read as no element.")
 	}

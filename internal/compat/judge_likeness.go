@@ -12,8 +12,8 @@ import (
 type likeness struct {
 	// isKnown is false until the rest is worked out.
 	isKnown bool
-	// hasKin is set if two matched members have related names, and hasStrangers if two have not.
-	hasKin, hasStrangers bool
+	// hasRelatedMember is set if two matched members have related names, and hasUnrelatedMember if two have not.
+	hasRelatedMember, hasUnrelatedMember bool
 	// sharesNumber and sharesKey are set if anything at all arrives in binary, and in JSON.
 	sharesNumber, sharesKey bool
 }
@@ -24,19 +24,19 @@ func (p *pair) likeness() likeness {
 	}
 	l := likeness{isKnown: true}
 	note := func(areUnrelated bool) {
-		l.hasStrangers = l.hasStrangers || areUnrelated
-		l.hasKin = l.hasKin || !areUnrelated
+		l.hasUnrelatedMember = l.hasUnrelatedMember || areUnrelated
+		l.hasRelatedMember = l.hasRelatedMember || !areUnrelated
 	}
 	for _, m := range p.fields {
 		if m.old != nil && m.new != nil {
 			note(p.areUnrelatedFields(m.old, m.new))
-			l.sharesKey = l.sharesKey || sharesWord(m.old.Spellings(), m.new.Spellings())
+			l.sharesKey = l.sharesKey || intersects(m.old.Spellings(), m.new.Spellings())
 		}
 		l.sharesNumber = l.sharesNumber || m.old != nil && p.newMessage.Field(m.old.Number) != nil
 	}
 	if p.values != nil {
 		for _, m := range p.values.matches {
-			if m.old != nil && m.new != nil && !isPlaceholder(m.old.Name) {
+			if m.old != nil && m.new != nil && !isPlaceholder(p.oldEnum, m.old) {
 				note(p.areUnrelatedValues(m.old, m.new))
 			}
 		}
@@ -92,7 +92,7 @@ func (p *pair) disjoint(rule Rule) aspect {
 // doubtfulRename judges a renamed type that is more likely another type altogether.
 func (p *pair) doubtfulRename() aspect {
 	l := p.likeness()
-	if l.hasKin {
+	if l.hasRelatedMember {
 		return aspect{}
 	}
 	keep := fmt.Sprintf("Keep %s where it was, and use %s in a new field or rpc.", p.oldName, p.newName)
@@ -100,7 +100,7 @@ func (p *pair) doubtfulRename() aspect {
 		a.remedy = keep
 		return a
 	}
-	if !l.hasStrangers || !areUnrelated(p.oldName.Short(), p.newName.Short(), nil) {
+	if !l.hasUnrelatedMember || !areUnrelated(p.oldName.Short(), p.newName.Short(), nil) {
 		return aspect{}
 	}
 	return aspect{

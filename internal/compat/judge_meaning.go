@@ -13,7 +13,7 @@ import (
 func (j *judge) withMeaning(aspects []aspect, f *Finding, p *pair, m fieldMatch) []aspect {
 	meaning := j.renamedField(f, p, m)
 	rename := &aspects[slices.IndexFunc(aspects, func(a aspect) bool { return a.rule == FieldRenamed })]
-	if f.Site.AreStrangers {
+	if f.Site.AreUnrelated {
 		rename.title = "has the number of " + m.old.Name
 	}
 	if m.successor != nil {
@@ -35,17 +35,17 @@ func (j *judge) renamedField(f *Finding, p *pair, m fieldMatch) aspect {
 	if was.Name == is.Name || was.Number != is.Number || !p.isNamed() {
 		return aspect{}
 	}
-	readAs := fmt.Sprintf("In binary, %s is read as %s, and %[2]s as %[1]s.", was.Name, is.Name)
+	readAs := readAsEachOther(was.Name, is.Name)
 	switch {
 	case m.successor != nil:
 		f.Site.OldPath = []*shape.Field{was}
 		f.Site.NewPath = []*shape.Field{m.successor}
 		return superseded(was, is)
 	case p.relation == retargeted && p.areUnrelatedFields(was, is):
-		f.Site.AreStrangers = true
+		f.Site.AreUnrelated = true
 		return aspect{rule: FieldRenamed, impact: hurtsBothWays(Breaking, Safe), effect: readAs, noWitness: onlyMeaning}
 	case p.areUnrelatedFields(was, is) && j.areUnrelatedTypes(p, was, is):
-		f.Site.AreStrangers = true
+		f.Site.AreUnrelated = true
 		return aspect{
 			rule: FieldRenamed, impact: hurtsBothWays(Risky, Safe), noWitness: onlyMeaning,
 			effect: "Neither its name nor its type's resembles the old one, so this may be a reuse of the number. " +
@@ -55,6 +55,10 @@ func (j *judge) renamedField(f *Finding, p *pair, m fieldMatch) aspect {
 		}
 	}
 	return j.underMask(p, was)
+}
+
+func readAsEachOther(oldName, newName string) string {
+	return fmt.Sprintf("In binary, %s is read as %s, and %[2]s as %[1]s.", oldName, newName)
 }
 
 const onlyMeaning = "The bytes survive. What changes is their meaning, which no decoder can show."
@@ -100,7 +104,7 @@ func (j *judge) areUnrelatedTypes(holder *pair, was, is *shape.Field) bool {
 		return false
 	}
 	context := slices.Concat(shortNameWords(holder.oldName, holder.newName), holder.wordsOfOneof(was).ofTypes)
-	return areUnrelated(p.oldName.Short(), p.newName.Short(), context) && (p.oldEnum == nil || !p.likeness().hasKin)
+	return areUnrelated(p.oldName.Short(), p.newName.Short(), context) && (p.oldEnum == nil || !p.likeness().hasRelatedMember)
 }
 
 // oneofWords are the words that all the members of a oneof have in common.
@@ -128,8 +132,8 @@ func (p *pair) areUnrelatedValues(was, is *shape.Value) bool {
 	if p.enumWords == nil {
 		p.enumWords = slices.Concat(enumWords(p.oldEnum), enumWords(p.newEnum))
 	}
-	arePlaceholders := isPlaceholder(was.Name) && isPlaceholder(is.Name)
-	return !arePlaceholders && !sharesWord(was.Spellings(), is.Spellings()) &&
+	arePlaceholders := isPlaceholder(p.oldEnum, was) && isPlaceholder(p.newEnum, is)
+	return !arePlaceholders && !intersects(was.Spellings(), is.Spellings()) &&
 		areUnrelated(was.Name, is.Name, p.enumWords)
 }
 
@@ -138,9 +142,9 @@ func (e *enumJudge) renamedValue(f *Finding, m valueMatch) aspect {
 	if e.relation != retargeted || m.old.Number != m.new.Number || !e.areUnrelatedValues(m.old, m.new) {
 		return aspect{}
 	}
-	f.Site.AreStrangers = true
+	f.Site.AreUnrelated = true
 	return aspect{
 		rule: ValueRenamed, impact: hurtsBothWays(Breaking, Safe), noWitness: onlyMeaning,
-		effect: fmt.Sprintf("In binary, %s is read as %s, and %[2]s as %[1]s.", m.old.Name, m.new.Name),
+		effect: readAsEachOther(m.old.Name, m.new.Name),
 	}
 }

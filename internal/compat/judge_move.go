@@ -23,12 +23,12 @@ func (j *judge) moved(f *Finding, m fieldMatch) aspect {
 	case m.nestedAt == nil:
 		return aspect{}
 	case m.old != nil:
-		a.title = "moved to " + inner
+		a.title = "moved to " + inner + changeOfType(m.old, m.nestedAt[len(m.nestedAt)-1])
 		a.remedy = keepBoth(m.old.Name, inner)
 		f.Site.OldPath = []*shape.Field{m.old}
 		f.Site.NewPath = m.nestedAt
 	default:
-		a.title = "moved here from " + inner
+		a.title = "moved here from " + inner + changeOfType(m.nestedAt[len(m.nestedAt)-1], m.new)
 		a.remedy = keepBoth(inner, m.new.Name)
 		f.Site.OldPath = m.nestedAt
 		f.Site.NewPath = []*shape.Field{m.new}
@@ -46,6 +46,29 @@ func withMove(move aspect, aspects ...aspect) []aspect {
 		}
 	}
 	return append([]aspect{move}, aspects...)
+}
+
+// changeOfType ends the title of a move that has not kept the field's type.
+func changeOfType(was, is *shape.Field) string {
+	if bareType(was) == bareType(is) {
+		return ""
+	}
+	return fmt.Sprintf(", and changed from %s to %s", bareType(was), bareType(is))
+}
+
+// spellMove puts the far end of a move into a finding, so that its ID covers that too.
+func spellMove(f *Finding, m fieldMatch) {
+	if m.nestedAt == nil {
+		return
+	}
+	last := len(m.nestedAt) - 1
+	inner := SpellField(m.nestedAt[last])
+	within := func(text string) string { return pathText(m.nestedAt[:last]) + " { " + text + " }" }
+	if spelling := (Spelling{Stable: within(inner.Stable), Shown: within(inner.Shown)}); m.new == nil {
+		f.After = spelling
+	} else {
+		f.Before = spelling
+	}
 }
 
 func keepBoth(oldPath, newPath string) string {

@@ -13,7 +13,7 @@ func oneofFindings(p *pair, matches []fieldMatch) ([]*Finding, map[*shape.Field]
 	var findings []*Finding
 	covered := map[*shape.Field]bool{}
 	for _, cluster := range oneofClusters(matches) {
-		moved, joined, parted := findMove(cluster)
+		moved, joined, parted := findChangedMember(cluster)
 		if joined == nil && parted == nil {
 			continue
 		}
@@ -21,8 +21,8 @@ func oneofFindings(p *pair, matches []fieldMatch) ([]*Finding, map[*shape.Field]
 			Subject: moved.new.FullName(p.newMessage.Name),
 			Package: p.newMessage.Package,
 			Pos:     moved.new.Pos,
-			Before:  spellGroups(cluster, func(m fieldMatch) *shape.Field { return m.old }),
-			After:   spellGroups(cluster, func(m fieldMatch) *shape.Field { return m.new }),
+			Before:  spellOneofs(cluster, func(m fieldMatch) *shape.Field { return m.old }),
+			After:   spellOneofs(cluster, func(m fieldMatch) *shape.Field { return m.new }),
 			Site:    Site{Use: Use{p.oldMessage, p.newMessage, moved.old, moved.new}},
 		}
 		var aspects []aspect
@@ -73,7 +73,7 @@ func returnsToOneofs(p *pair, ledger *ledger, covered map[*shape.Field]bool) []*
 // oneofAmong returns the oneof of a retired field, as the live fields of its message know it.
 func oneofAmong(m *shape.Message, retired *shape.Field) int32 {
 	if mate := m.Field(retired.Oneof); mate != nil {
-		return groupOf(mate)
+		return oneofOf(mate)
 	}
 	return retired.Oneof
 }
@@ -96,8 +96,8 @@ func oneofChange(d Direction, title string) aspect {
 	}
 }
 
-// groupOf identifies a field's oneof; a field outside any is a group of one.
-func groupOf(f *shape.Field) int32 {
+// oneofOf identifies a field's oneof; a field outside any is a group of one.
+func oneofOf(f *shape.Field) int32 {
 	if f.Oneof != 0 {
 		return f.Oneof
 	}
@@ -116,8 +116,8 @@ func oneofClusters(matches []fieldMatch) [][]fieldMatch {
 	for _, m := range matches {
 		if isOnBothSides(m) {
 			members = append(members, m)
-			oldGroups[groupOf(m.old)] = append(oldGroups[groupOf(m.old)], m)
-			newGroups[groupOf(m.new)] = append(newGroups[groupOf(m.new)], m)
+			oldGroups[oneofOf(m.old)] = append(oldGroups[oneofOf(m.old)], m)
+			newGroups[oneofOf(m.new)] = append(newGroups[oneofOf(m.new)], m)
 		}
 	}
 	var clusters [][]fieldMatch
@@ -128,10 +128,10 @@ func oneofClusters(matches []fieldMatch) [][]fieldMatch {
 			if m := queue[0]; !seen[m.old] {
 				seen[m.old] = true
 				cluster = append(cluster, m)
-				queue = append(queue, oldGroups[groupOf(m.old)]...)
-				queue = append(queue, newGroups[groupOf(m.new)]...)
-				delete(oldGroups, groupOf(m.old))
-				delete(newGroups, groupOf(m.new))
+				queue = append(queue, oldGroups[oneofOf(m.old)]...)
+				queue = append(queue, newGroups[oneofOf(m.new)]...)
+				delete(oldGroups, oneofOf(m.old))
+				delete(newGroups, oneofOf(m.new))
 			}
 		}
 		if len(cluster) > 1 {
@@ -142,21 +142,21 @@ func oneofClusters(matches []fieldMatch) [][]fieldMatch {
 	return clusters
 }
 
-// findMove picks the field that most likely moved, with a field that it has
+// findChangedMember picks the field that most likely moved, with a field that it has
 // joined and one that it has parted from, where there are such.
-func findMove(cluster []fieldMatch) (moved fieldMatch, joined, parted *fieldMatch) {
+func findChangedMember(cluster []fieldMatch) (moved fieldMatch, joined, parted *fieldMatch) {
 	oldSize, newSize := map[int32]int{}, map[int32]int{}
 	together := map[numberPair]int{}
 	for _, m := range cluster {
-		oldSize[groupOf(m.old)]++
-		newSize[groupOf(m.new)]++
-		together[numberPair{groupOf(m.old), groupOf(m.new)}]++
+		oldSize[oneofOf(m.old)]++
+		newSize[oneofOf(m.new)]++
+		together[numberPair{oneofOf(m.old), oneofOf(m.new)}]++
 	}
 	bestKinds, bestCount := 0, 0
 	for _, m := range cluster {
-		stayed := together[numberPair{groupOf(m.old), groupOf(m.new)}]
-		gained := newSize[groupOf(m.new)] - stayed
-		lost := oldSize[groupOf(m.old)] - stayed
+		stayed := together[numberPair{oneofOf(m.old), oneofOf(m.new)}]
+		gained := newSize[oneofOf(m.new)] - stayed
+		lost := oldSize[oneofOf(m.old)] - stayed
 		// Prefer a field that both gained and lost mates, and then the one with the
 		// most of them. If a cluster has both kinds of change, one field has both.
 		kinds := min(gained, 1) + min(lost, 1)
@@ -167,7 +167,7 @@ func findMove(cluster []fieldMatch) (moved fieldMatch, joined, parted *fieldMatc
 		}
 	}
 	for i, m := range slices.Backward(cluster) {
-		wasWith, isWith := groupOf(m.old) == groupOf(moved.old), groupOf(m.new) == groupOf(moved.new)
+		wasWith, isWith := oneofOf(m.old) == oneofOf(moved.old), oneofOf(m.new) == oneofOf(moved.new)
 		if isWith && !wasWith {
 			joined = &cluster[i]
 		} else if wasWith && !isWith {

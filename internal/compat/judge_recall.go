@@ -6,22 +6,108 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
-// recalledType compares a type that is back with what is remembered of it.
-func (j *judge) recalledType(r *recall) []*Finding {
-	p := j.pairWithNothing(r.name)
-	memory := j.old.MemoryOf(r.name)
-	ledger := j.ledgerOf(p, []shape.Name{r.name})
-	// Of any other type, the memory may have only the members that went before it did.
-	isRememberedWhole := memory.Deleted != nil || r.withUser && isOwn(j.new, r.name)
+// recall is a deleted type that is back where it travelled.
+type recall struct {
+	name shape.Name
+	// byRetiredUser is set if a retired field or rpc brings it back, and isRequired if
+	// that is a required field.
+	byRetiredUser, isRequired bool
+}
 
-	findings := againstMemory(p, ledger, func(m *member) aspect {
+// recallTypeOf notes the type of a field, if that is a retired one coming back.
+func (j *judge) recallTypeOf(m fieldMatch, ledger *ledger) {
+	if twin := ledger.retiredTwinOf(m); twin != nil {
+		j.recallType(m.new.Type.Name, twin.Cardinality == shape.Required)
+	}
+}
+
+// recallType notes that a retired user of a type is back. A type that stayed has been
+// judged all along, so only one that was deleted needs judging now.
+func (j *judge) recallType(name shape.Name, isRequired bool) {
+	if defines(j.old, name) || !defines(j.new, name) {
+		return
+	}
+	r := j.recall(name)
+	r.byRetiredUser = true
+	r.isRequired = r.isRequired || isRequired
+}
+
+func (j *judge) recall(name shape.Name) *recall {
+	if j.recalled[name] == nil {
+		j.recalled[name] = &recall{name: name}
+		j.recalls = append(j.recalls, j.recalled[name])
+	}
+	return j.recalled[name]
+}
+
+// recalledTypes judges the deleted types that are back. It must come after all else
+// that recalls types: the rpcs, the pairs and the arrivals.
+func (j *judge) recalledTypes() []*Finding {
+	for _, name := range j.added {
+		if j.old.Retired[name] != nil && j.isFoundByName(name) {
+			j.recall(name)
+		}
+	}
+	// The fields of a recalled message may recall further types. Only after that is
+	// it known which of them are required.
+	var judges []memoryJudge
+	for i := 0; i < len(j.recalls); i++ {
+		name := j.recalls[i].name
+		judges = append(judges, j.newMemoryJudge(j.pairWithNothing(name), name))
+	}
+	var findings []*Finding
+	for i, r := range j.recalls {
+		findings = append(findings, j.recalledType(r, judges[i])...)
+	}
+	return findings
+}
+
+// isFoundByName reports whether old bytes can reach an added type by its name alone.
+// If not, and no retired user comes back, it has nothing to do with the deleted one.
+func (j *judge) isFoundByName(name shape.Name) bool {
+	deleted := j.old.Retired[name].Deleted
+	travelsByItself := deleted == nil || deleted.WasRoot || j.newGraph.isRoot(name) || j.anyPayloads.Named.Match(name)
+	return travelsByItself || j.heldOutOfScope()[name]
+}
+
+// typesHeldOutOfScope returns the types of the retired fields and rpcs that a narrowed
+// freeze leaves alone. It cannot mark those as stale, so their types keep their memory.
+func (m *matching) typesHeldOutOfScope() map[shape.Name]bool {
+	held := map[shape.Name]bool{}
+	for _, memory := range m.old.Retired {
+		for i := range memory.Fields {
+			if f := &memory.Fields[i]; !m.scope.Has(f.Home(memory.Package)) {
+				held[f.Type.Name] = true
+			}
+		}
+	}
+	for _, rpc := range m.old.RetiredRPCs {
+		if !m.scope.Has(rpc.Package()) {
+			held[rpc.Request.Message] = true
+			held[rpc.Response.Message] = true
+		}
+	}
+	return held
+}
+
+// recalledType compares a type that is back with what is remembered of it.
+func (j *judge) recalledType(r *recall, byMemory memoryJudge) []*Finding {
+	p := byMemory.pair
+	memory := j.old.MemoryOf(r.name)
+	// The memory of an import, or one learned for a live type, has only some of the members.
+	isRememberedWhole := memory.Deleted != nil || r.byRetiredUser && isOwn(j.new, r.name)
+
+	if !isRememberedWhole {
+		byMemory.formers = nil
+	}
+	findings := byMemory.members(func(m *member) aspect {
 		if isRememberedWhole {
 			return newInRecalled(r, p, m)
 		}
 		return aspect{}
 	})
 	if isRememberedWhole {
-		findings = append(findings, j.missingFromRecalled(r, p, ledger)...)
+		findings = append(findings, j.missingFromRecalled(r, p, byMemory.ledger)...)
 	}
 	if deleted := memory.Deleted; deleted != nil && deleted.IsEnum && p.newEnum != nil {
 		if was := (&shape.Enum{Closed: deleted.Closed}); was.Closed != p.newEnum.Closed {

@@ -47,6 +47,8 @@ func (l *ledger) removal(rule Rule, m *member, names []string) (aspect, Spelling
 	a.remedy = addReserved(missing, l.editions)
 	if occupant != "" {
 		a.title = "was removed, and its number is in use again"
+		a.impact = a.impact.and(hurtsBothWays(Risky, Safe))
+		a.details = []Advice{{Harm: aboutBinary, NoWitness: "The finding about " + occupant + " has the proof."}}
 		a.remedy = joinSentences(moveOff(occupant, m.number), a.remedy)
 	}
 	return a, spellReserved(reserved)
@@ -56,12 +58,26 @@ func (l *ledger) removal(rule Rule, m *member, names []string) (aspect, Spelling
 func (l *ledger) restoreNumber(name string, number int32) string {
 	restore := fmt.Sprintf("Give %s number %d again.", name, number)
 	if occupant := l.occupant(number); occupant != "" {
-		return moveOff(occupant, number) + " " + restore
+		return joinSentences(l.unlessRenamed(number), moveOff(occupant, number), restore)
 	}
 	if l.is.Numbers.Contains(number) {
 		return fmt.Sprintf("Take %d out of `reserved`. %s", number, restore)
 	}
 	return restore
+}
+
+// unlessRenamed comes before a remedy that moves a new member off a number, if that
+// member may be the old one under a longer name. Moving it would then break the wire.
+func (l *ledger) unlessRenamed(number int32) string {
+	occupant, claimants := l.occupant(number), l.numbers[number]
+	if len(claimants) == 0 || claimants[0].retired || l.spellings[occupant] != nil {
+		return ""
+	}
+	if !extends(occupant, claimants[0].name) {
+		return ""
+	}
+	return fmt.Sprintf("If %s is the old %s, leave its number alone: call it %[2]s again, "+
+		"and give the new one a name unlike that. If it is not:", occupant, claimants[0].name)
 }
 
 // moveOff leaves it to the occupant's own finding to say where it should go.

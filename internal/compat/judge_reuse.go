@@ -1,6 +1,7 @@
 package compat
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -11,6 +12,7 @@ func (l *ledger) reuse(m, former *member) (number, name aspect) {
 	number, name = l.numberReuse(m, former), l.nameReuse(m, former)
 	if earlier, found := l.numberAsRetired(m); found && former == nil && l.isComplete() {
 		number.remedy = l.restoreNumber(m.name, earlier)
+		number.caution = ""
 		name.remedy = number.remedy
 	}
 	return number, name
@@ -44,6 +46,7 @@ func (l *ledger) numberReuse(m, former *member) aspect {
 		a.effect = fmt.Sprintf("In binary, data from peers or stores that still use %d the old way is read as %s.",
 			m.number, m.name)
 		a.remedy = l.offerNumberTo(m)
+		a.caution = cmp.Or(l.unlessRenamed(m.number), unlessRestored(claimant, m))
 	case claimant == nil:
 		a.effect = fmt.Sprintf("Number %d was reserved, and old data under it is now read as %s.", m.number, m.name)
 	default:
@@ -71,6 +74,14 @@ func (l *ledger) nameReuse(m, former *member) aspect {
 		}
 	}
 	return aspect{}
+}
+
+// unlessRestored comes before the offer of a free number, if m may be meant as the retired claimant.
+func unlessRestored(claimant, m *member) string {
+	if claimant == nil || !claimant.retired || claimant.stale || claimant.name != m.name {
+		return ""
+	}
+	return fmt.Sprintf("If it is the retired one, declare it as it was: `%s`. If it is not:", claimant.declaration.Shown)
 }
 
 // anotherMember returns a claimant that is neither m as it was retired, nor its former self.

@@ -28,7 +28,7 @@ func (e *enumJudge) value(m valueMatch) *Finding {
 	if !f.describe(aspects...) {
 		return nil
 	}
-	if f.takesNumber || slices.Contains(f.aspectRules, ValueRenumbered) {
+	if f.TakesUsedNumber() || slices.Contains(f.aspectRules, ValueRenumbered) {
 		f.Advice = append(f.Advice, Advice{Remedy: e.keepFirst})
 	}
 	if m.old != nil {
@@ -123,6 +123,7 @@ func (e *enumJudge) renumbering(f *Finding, m valueMatch) aspect {
 	}
 	if a.impact.On(JSON) == Breaking {
 		const effect = "JSON leaves out a default value, and the two sides no longer agree on which that is."
+		f.movesDefault = true
 		a.details = append(a.details, Advice{Harm: a.impact.inJSON(), Effect: effect})
 	}
 	return a

@@ -1,6 +1,8 @@
 package compat
 
 import (
+	"fmt"
+
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
@@ -62,6 +64,9 @@ func (j *judge) renameAspect(p *pair) aspect {
 	case j.oldGraph.isRoot(p.oldName):
 		a.effect = "No rpc or other message referred to it, so it travels by itself: " + j.waysOfARoot() + ". " +
 			"Whatever finds it by name, such as a schema registry or a type header, no longer does."
+	case j.anyPayloads.Named.Match(p.newName):
+		a.effect = fmt.Sprintf("The policy's `any` says that %s travels in an Any, which carries its name. "+
+			"If it did so as %s too, neither side can unpack the other's.", p.newName, p.oldName)
 	case travel == possiblyInAny:
 		a.effect = why
 	default:
@@ -148,4 +153,38 @@ func (j *judge) addedTypes() []*Finding {
 		findings = append(findings, f)
 	}
 	return findings
+}
+
+// removedMessage judges a gone message that travelled by itself.
+func (j *judge) removedMessage(was *shape.Message) aspect {
+	a := aspect{
+		rule:   TypeRemoved,
+		title:  "was removed",
+		remedy: "Keep it, with `option deprecated = true;`, until none is left in a queue or a store.",
+	}
+	switch {
+	case !j.anyPayloads.Named.Match(was.Name):
+		a.impact = Hurts(OldToNew, Risky, Risky)
+		a.effect = "No rpc or other message referred to it, so it travelled by itself: " +
+			j.waysOfARoot() + ". Nothing can read one now."
+	case was.Origin == shape.Own:
+		a.impact = Hurts(OldToNew, Breaking, Breaking)
+		_, a.effect = j.travelsInAny(was.Name)
+	default:
+		// A contract has an import only while something reaches it, so this one may well exist.
+		a.impact = Hurts(Latent, Risky, Risky)
+		a.title = "is an import that the contract no longer reaches"
+		a.effect = "The policy's `any` says that it travels in an Any. " +
+			"If it was removed, or if it changes later, no check can tell."
+		a.remedy = "Make its file an input."
+	}
+	return a
+}
+
+// waysOfARoot lists how a root that the policy does not name may travel.
+func (j *judge) waysOfARoot() string {
+	if j.anyPayloads.Complete {
+		return "as an event or as a stored record"
+	}
+	return "as an event, as a stored record or in an Any"
 }

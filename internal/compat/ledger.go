@@ -8,41 +8,6 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
-// member is what fields and enum values have in common.
-type member struct {
-	name      string
-	number    int32
-	spellings []string
-	// declaration has every fact, so two members with equal ones are the same member unchanged.
-	declaration Spelling
-	// One of field and value is set.
-	field *shape.Field
-	value *shape.Value
-	// retired and stale are as in shape.Memory.
-	retired, stale bool
-}
-
-func fieldMember(f *shape.Field) *member {
-	return &member{name: f.Name, number: f.Number, spellings: f.Spellings(), declaration: SpellField(f), field: f}
-}
-
-func valueMember(v *shape.Value) *member {
-	return &member{name: v.Name, number: v.Number, spellings: v.Spellings(), declaration: SpellValue(v), value: v}
-}
-
-func (m *member) withNumber(number int32) *member {
-	if m.field == nil {
-		moved := *m.value
-		moved.Number = number
-		return valueMember(&moved)
-	}
-	moved := *m.field
-	moved.Number = number
-	return fieldMember(&moved)
-}
-
-func (m *member) isExtension() bool { return m.field != nil && m.field.IsExtension() }
-
 // ledger knows what each number and name of one type has meant so far.
 type ledger struct {
 	// numbers and spellings have one live claimant, or a retired one from each memory.
@@ -76,7 +41,11 @@ func (j *judge) ledgerOf(p *pair, memories []shape.Name) *ledger {
 	allNames := func() []shape.Name {
 		return slices.Concat([]shape.Name{p.oldName, p.newName}, memories, j.placesGetting()[p.newName])
 	}
-	l.isComplete = sync.OnceValue(func() bool { return j.countMemories(allNames()) == j.countMemories(memories) })
+	l.isComplete = sync.OnceValue(func() bool {
+		return !slices.ContainsFunc(allNames(), func(name shape.Name) bool {
+			return j.old.Retired[name] != nil && !slices.Contains(memories, name)
+		})
+	})
 	if p.oldMessage != nil {
 		j.enterFields(l, p, memories)
 		l.free = sync.OnceValue(func() *freeNumbers { return j.numberingOf(allNames()).freeForFields(p.newMessage) })
@@ -85,16 +54,6 @@ func (j *judge) ledgerOf(p *pair, memories []shape.Name) *ledger {
 		l.free = sync.OnceValue(func() *freeNumbers { return j.numberingOf(allNames()).freeForValues() })
 	}
 	return l
-}
-
-func (j *judge) countMemories(names []shape.Name) int {
-	found := map[shape.Name]bool{}
-	for _, name := range names {
-		if j.old.Retired[name] != nil {
-			found[name] = true
-		}
-	}
-	return len(found)
 }
 
 func (j *judge) enterFields(l *ledger, p *pair, memories []shape.Name) {
@@ -179,24 +138,12 @@ func (l *ledger) retiredTwinOf(match fieldMatch) *shape.Field {
 	if match.old != nil {
 		return nil
 	}
-	claimants := l.numbers[match.new.Number]
-	if len(claimants) > 0 && fieldMember(match.new).isTwinOf(claimants[0]) {
-		return claimants[0].field
+	m := fieldMember(match.new)
+	claimants := slices.Concat(l.numbers[m.number], l.spellings[m.name])
+	if i := slices.IndexFunc(claimants, m.isTwinOf); i >= 0 {
+		return claimants[i].field
 	}
 	return nil
-}
-
-// isTwinOf reports whether m is a retired claimant, unchanged.
-func (m *member) isTwinOf(claimant *member) bool {
-	if !claimant.retired || claimant.stale || claimant.declaration.Stable != m.declaration.Stable {
-		return false
-	}
-	if m.field == nil {
-		return true
-	}
-	// A declaration does not show whether a name is that of a message or an enum.
-	was, is := claimant.field.Type.Kind, m.field.Type.Kind
-	return was == is || was == shape.ExternalKind || is == shape.ExternalKind
 }
 
 // keepOnlyRetired forgets the old side's live members and reservations, for a type that
@@ -217,4 +164,12 @@ func (l *ledger) retiredWithNumbers() []*member {
 		}
 	}
 	return members
+}
+
+// firstClaimantOf returns the name of a member that has or had a number, or "".
+func (l *ledger) firstClaimantOf(number int32) string {
+	if claimants := l.numbers[number]; claimants != nil {
+		return claimants[0].name
+	}
+	return ""
 }

@@ -14,6 +14,7 @@ import (
 
 var (
 	readWords  = strings.Fields("READ RESPONSE RETURN")
+	queryWords = strings.Fields("GET LIST SEARCH")
 	writeWords = strings.Fields("PATCH UPDATE WRITE")
 )
 
@@ -40,18 +41,20 @@ type maskSpreader struct {
 	holders    map[shape.Name][]*shape.Message
 	responses  map[shape.Name][]shape.Name
 	inRequests map[shape.Name]bool
-	// climbed and opened have the messages whose responses, and whose sub-messages, are covered.
-	climbed, opened map[shape.Name]bool
+	// Each of these has the messages for which one step was taken.
+	responsesDone, holdersDone map[shape.Name]bool
+	subMessagesDone            map[shape.Name][]shape.Name
 }
 
 func newMaskSpreader(c *shape.Contract) *maskSpreader {
 	s := &maskSpreader{
-		contract:  c,
-		masked:    map[shape.Name]shape.Name{},
-		holders:   holdersIn(c),
-		responses: map[shape.Name][]shape.Name{},
-		climbed:   map[shape.Name]bool{},
-		opened:    map[shape.Name]bool{},
+		contract:        c,
+		masked:          map[shape.Name]shape.Name{},
+		holders:         holdersIn(c),
+		responses:       map[shape.Name][]shape.Name{},
+		responsesDone:   map[shape.Name]bool{},
+		holdersDone:     map[shape.Name]bool{},
+		subMessagesDone: map[shape.Name][]shape.Name{},
 	}
 	for _, rpc := range c.RPCs {
 		s.responses[rpc.Request.Message] = append(s.responses[rpc.Request.Message], rpc.Response.Message)
@@ -62,24 +65,50 @@ func newMaskSpreader(c *shape.Contract) *maskSpreader {
 
 func (s *maskSpreader) add(holder *shape.Message, field *shape.Field) {
 	mask := field.FullName(holder.Name)
-	isForReading := sharesWord(wordsOf(field.Name), readWords)
-	isForWriting := !isForReading && sharesWord(wordsOf(field.Name+"_"+holder.Name.Short()), writeWords)
-	if s.inRequests[holder.Name] && !isForWriting {
+	isForReading := intersects(wordsOf(field.Name), readWords)
+	isForWriting := !isForReading && (intersects(wordsOf(field.Name), writeWords) || namesAWrite(holder.Name))
+	isAboutResponse := s.inRequests[holder.Name] && !isForWriting
+	if isAboutResponse {
 		s.coverResponses(holder.Name, mask)
-		if isForReading {
-			return
-		}
 	}
-	if s.opened[holder.Name] {
+	if isAboutResponse && isForReading {
 		return
 	}
-	s.opened[holder.Name] = true
-	beside := s.subMessages(holder)
-	s.cover(beside, mask)
-	// With no message beside it and no response to be about, it is about its own message.
-	if len(beside) == 0 && (isForWriting || !s.inRequests[holder.Name]) {
+	beside := s.coverSubMessages(holder, mask)
+	if !isAboutResponse && !hasResourceAmong(holder.Name, beside) {
 		s.cover([]shape.Name{holder.Name}, mask)
 	}
+	// A mask among options is about the messages beside those.
+	if len(beside) == 0 && !isForReading && !s.holdersDone[holder.Name] {
+		s.holdersDone[holder.Name] = true
+		for _, outer := range s.holders[holder.Name] {
+			s.coverSubMessages(outer, mask)
+		}
+	}
+}
+
+// namesAWrite tells UpdateOrderRequest from GetUpdateRequest.
+func namesAWrite(request shape.Name) bool {
+	name := request.Short()
+	return intersects(wordsOf(name), writeWords) && !slices.Contains(queryWords, firstWord(name))
+}
+
+// hasResourceAmong reports whether one of a request's sub-messages can be what it is
+// about. If none can, as in UpdateUser with only an Address, its own fields are.
+func hasResourceAmong(request shape.Name, subMessages []shape.Name) bool {
+	namesResource := len(withoutWords(wordsOf(request.Short()), slices.Concat(fillerWords, writeWords))) > 0
+	return slices.ContainsFunc(subMessages, func(sub shape.Name) bool {
+		return !namesResource || !areUnrelated(request.Short(), sub.Short(), writeWords)
+	})
+}
+
+// coverSubMessages covers those of a message, and returns them.
+func (s *maskSpreader) coverSubMessages(m *shape.Message, mask shape.Name) []shape.Name {
+	if _, isDone := s.subMessagesDone[m.Name]; !isDone {
+		s.subMessagesDone[m.Name] = s.subMessages(m)
+		s.cover(s.subMessages(m), mask)
+	}
+	return s.subMessagesDone[m.Name]
 }
 
 func (s *maskSpreader) subMessages(m *shape.Message) (names []shape.Name) {
@@ -94,8 +123,8 @@ func (s *maskSpreader) subMessages(m *shape.Message) (names []shape.Name) {
 // coverResponses covers the response of each rpc whose request holds a message.
 func (s *maskSpreader) coverResponses(name, mask shape.Name) {
 	for pending := []shape.Name{name}; len(pending) > 0; pending = pending[1:] {
-		if request := pending[0]; !s.climbed[request] {
-			s.climbed[request] = true
+		if request := pending[0]; !s.responsesDone[request] {
+			s.responsesDone[request] = true
 			s.cover(slices.Clone(s.responses[request]), mask)
 			for _, holder := range s.holders[request] {
 				pending = append(pending, holder.Name)

@@ -30,7 +30,7 @@ type matching struct {
 	// another on the new.
 	takenOver map[shape.Name]bool
 	// recalled has the deleted types that come back to a place where they travelled.
-	// The judge fills it in.
+	// The judge fills it in, since that takes the ledgers, and Next reads it.
 	recalled map[shape.Name]*recall
 	// The graphs are nil unless a type is gone or added.
 	oldGraph, newGraph *graph
@@ -45,7 +45,7 @@ type matching struct {
 
 func match(ctx context.Context, before, after *shape.Contract, options Options) (*matching, error) {
 	m := matchWith(ctx, before, after, options, nil)
-	// Only a matching can show that a name was taken over, and that changes the matching.
+	// A takeover shows only after matching, so the types are then matched again.
 	if ctx.Err() == nil && !options.NamesTravel {
 		if takenOver := m.findTakenOver(); len(takenOver) > 0 {
 			m = matchWith(ctx, before, after, options, takenOver)

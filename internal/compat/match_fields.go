@@ -110,7 +110,7 @@ var oldMarks = strings.Fields("DEPRECATED LEGACY OBSOLETE OLD")
 // word that marks it as old. Apart from that, its name must not point elsewhere.
 func isMarkedAsOld(was, is *shape.Field) bool {
 	gained := withoutWords(wordsOf(is.Name), wordsOf(was.Name))
-	if !sharesWord(gained, oldMarks) || was.Type.Kind != is.Type.Kind || !isSameContainer(was, is) {
+	if !intersects(gained, oldMarks) || was.Type.Kind != is.Type.Kind || !isSameContainer(was, is) {
 		return false
 	}
 	rest := withoutWords(wordsOf(is.Name), slices.Concat(oldMarks, fillerWords))

@@ -83,7 +83,7 @@ func (s moveSearch) searchChanged(holder *shape.Field, p *pair) {
 	visited := map[shape.Name]bool{}
 	for _, match := range p.onlyOn[s.inner] {
 		path := []*shape.Field{holder, match.on(s.inner)}
-		if found, _ := s.find(path); found != nil {
+		if found, isQualified := s.find(path); found != nil && (isQualified || s.holdsSameData(found, path)) {
 			found.nestedAt = path
 		} else {
 			s.searchWhole(path, visited)
@@ -100,35 +100,35 @@ func (s moveSearch) searchWhole(path []*shape.Field, visited map[shape.Name]bool
 		return
 	}
 	visited[name] = true
-	// A type that both sides have was not made for these fields, and may just
-	// happen to have an id or a name. There, one bare name is not enough.
 	isMadeForThem := !defines(s.contractOn(s.inner.other()), name)
 	hits := map[*fieldMatch][]*shape.Field{}
-	isWrapped := s.pair.relation == retargeted && (name == s.pair.oldName || name == s.pair.newName)
-	isConvincing := isMadeForThem || isWrapped || len(message.Fields) == 1
+	anyIsQualified := false
 	for i := range message.Fields {
 		further := append(slices.Clip(path), &message.Fields[i])
 		if found, isQualified := s.find(further); found != nil {
 			hits[found] = further
-			isConvincing = isConvincing || isQualified || len(hits) > 1
+			anyIsQualified = anyIsQualified || isQualified
 		} else if isMadeForThem {
 			s.searchWhole(further, visited)
 		}
 	}
-	if isConvincing {
-		for found, at := range hits {
+	// Many types happen to have an id or a name. So one bare name counts only with the same
+	// kind of data, in a type that is new, has nothing else, or is the old one in a wrapper.
+	isWrapped := s.pair.relation == retargeted && (name == s.pair.oldName || name == s.pair.newName)
+	isTelling := isMadeForThem && s.inner == newSide || len(message.Fields) == 1 || isWrapped
+	for found, at := range hits {
+		if anyIsQualified || len(hits) > 1 || isTelling && s.holdsSameData(found, at) {
 			found.nestedAt = at
 		}
 	}
 }
 
-// find returns the sought field that the last of a path stands for, or nil. Its name
-// is qualified if it starts with that of the holder, as address_city for address.city.
+// find returns the sought field that the last of a path stands for, or nil. Its name is
+// qualified if it starts as the holder's does, as home_city for home_address.city.
 func (s moveSearch) find(path []*shape.Field) (found *fieldMatch, isQualified bool) {
 	holder, f := path[len(path)-2], path[len(path)-1]
-	for _, prefix := range []string{holder.Name, holder.Type.Name.Short(), ""} {
-		match := s.sought[foldName(prefix+f.Name)]
-		if match != nil && match.nestedAt == nil && s.holdsSameData(match.on(s.inner.other()), f) {
+	for _, prefix := range []string{holder.Name, firstWord(holder.Name), holder.Type.Name.Short(), ""} {
+		if match := s.sought[foldName(prefix+f.Name)]; match != nil && match.nestedAt == nil {
 			return match, prefix != ""
 		}
 	}
@@ -136,13 +136,26 @@ func (s moveSearch) find(path []*shape.Field) (found *fieldMatch, isQualified bo
 }
 
 // holdsSameData tells a field that moved from one that was replaced by another kind of data.
-func (s moveSearch) holdsSameData(outer, inner *shape.Field) bool {
-	switch {
-	case !isSameContainer(outer, inner):
+func (s moveSearch) holdsSameData(found *fieldMatch, path []*shape.Field) bool {
+	outer, inner := found.on(s.inner.other()), path[len(path)-1]
+	if !isSameContainer(outer, inner) {
 		return false
-	case outer.Type.Name != "" || inner.Type.Name != "":
-		return s.currentName(outer.Type.Name) == s.currentName(inner.Type.Name) ||
-			outer.Type.Name.Short() == inner.Type.Name.Short()
 	}
-	return readBinary(element{Type: outer.Type}, element{Type: inner.Type}).verdict != Breaking
+	was, is := unwrapped(outer.Type), unwrapped(inner.Type)
+	if s.inner == oldSide {
+		was, is = is, was
+	}
+	if was.Name == "" && is.Name == "" {
+		return readBinary(element{Type: was}, element{Type: is}).verdict != Breaking
+	}
+	mayBeRenamed := !defines(s.new, was.Name) && !defines(s.old, is.Name)
+	return was.Kind == is.Kind && (s.currentName(was.Name) == is.Name || was.Name == is.Name || mayBeRenamed)
+}
+
+// unwrapped takes a wrapper such as Int64Value for the scalar in it.
+func unwrapped(t shape.Type) shape.Type {
+	if kind, isWrapper := shape.Wrapped(t.Name); isWrapper {
+		return shape.Type{Kind: kind}
+	}
+	return t
 }

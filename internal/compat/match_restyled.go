@@ -29,27 +29,65 @@ type restyling struct {
 // match sets the partners.
 func (r restyling) match() {
 	always := func(_, _ *leftover) bool { return true }
-	r.matchByKeys(stemsWithout(r.prefixWords), always)
+	stems := stemsWithout(r.prefixWords)
+	r.matchByKeys(stems, stems, always)
 
 	// Names that differ in more than a prefix may well be a removal and an addition.
 	// They are taken for one member only where that would give a number a new meaning.
-	oldNumbers, newNumbers := unmatchedNumbers(r.olds), unmatchedNumbers(r.news)
-	displaces := func(was, is *leftover) bool { return newNumbers[was.number] || oldNumbers[is.number] }
-	r.matchByKeys(func(name string) []string { return []string{coreOf(name, r.contextWords)} }, displaces)
+	oldNames, newNames := unmatchedByNumber(r.olds), unmatchedByNumber(r.news)
+	displaces := func(was, is *leftover) bool {
+		occupant := newNames[was.number]
+		staysAsOld := extends(occupant, was.name) && intersects(wordsOf(occupant), oldMarks)
+		return !staysAsOld && (occupant != "" || oldNames[is.number] != "")
+	}
+	core := func(name string) []string { return []string{coreOf(name, r.contextWords)} }
+	r.matchByKeys(core, core, displaces)
+
+	// The weakest likeness also gives way to any longer name under the same number.
+	r.matchByKeys(r.ownWordsAmong(r.olds), r.ownWordsAmong(r.news), func(was, is *leftover) bool {
+		return displaces(was, is) && !extends(newNames[was.number], was.name)
+	})
 }
 
-func unmatchedNumbers(members []*leftover) map[int32]bool {
-	numbers := map[int32]bool{}
+// keyMaker lists the keys under which a name may match another.
+type keyMaker func(name string) []string
+
+// ownWordsAmong keys a name by the words that tell it from the other members of its
+// side. So user_id, beside account_id, has the key of user.
+func (r restyling) ownWordsAmong(members []*leftover) keyMaker {
+	uses := map[string]int{}
 	for _, m := range members {
-		numbers[m.number] = m.partner == nil
+		for _, word := range wordsOf(m.name) {
+			uses[word]++
+		}
 	}
-	return numbers
+	ignored := slices.Concat(fillerWords, r.contextWords)
+	return func(name string) []string {
+		key := ""
+		for _, word := range withoutWords(wordsOf(name), ignored) {
+			if uses[word] == 1 {
+				key += singular(word)
+			}
+		}
+		if key == "" {
+			return nil
+		}
+		return []string{key}
+	}
+}
+
+func unmatchedByNumber(members []*leftover) map[int32]string {
+	names := map[int32]string{}
+	for _, m := range unmatched(members) {
+		names[m.number] = m.name
+	}
+	return names
 }
 
 // matchByKeys pairs members that have a key in common. Longer keys come first, so
 // that in ReadWriteMode the value READ_WRITE is not taken for WRITE.
-func (r restyling) matchByKeys(keysOf func(name string) []string, mayMove func(was, is *leftover) bool) {
-	olds, news := groupByKeys(r.olds, keysOf), groupByKeys(r.news, keysOf)
+func (r restyling) matchByKeys(oldKeys, newKeys keyMaker, mayMove func(was, is *leftover) bool) {
+	olds, news := groupByKeys(r.olds, oldKeys), groupByKeys(r.news, newKeys)
 	longestFirst := func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b)) }
 	for _, key := range slices.SortedFunc(maps.Keys(olds), longestFirst) {
 		byNumber := map[int32]*leftover{}
@@ -79,7 +117,7 @@ func unmatched(members []*leftover) []*leftover {
 	return slices.DeleteFunc(slices.Clone(members), func(m *leftover) bool { return m.partner != nil })
 }
 
-func groupByKeys(members []*leftover, keysOf func(name string) []string) map[string][]*leftover {
+func groupByKeys(members []*leftover, keysOf keyMaker) map[string][]*leftover {
 	groups := map[string][]*leftover{}
 	for _, m := range unmatched(members) {
 		for _, key := range keysOf(m.name) {
@@ -92,11 +130,11 @@ func groupByKeys(members []*leftover, keysOf func(name string) []string) map[str
 // stemsWithout returns a function that lists a folded name, and what is left of it
 // without each prefix that is made of the given words. A prefix may split or join
 // those words in its own way, as OAUTH2_ and O_AUTH2_ do with OAuth2.
-func stemsWithout(prefixWords []string) func(name string) []string {
+func stemsWithout(prefixWords []string) keyMaker {
 	const longestPrefix = 16 // In words. It keeps the work linear.
 	var singulars []string
 	for _, word := range prefixWords {
-		singulars = append(singulars, strings.TrimSuffix(word, "S"))
+		singulars = append(singulars, singular(word))
 	}
 	// The words have only letters and digits, so the pattern is valid.
 	madeOfWords := regexp.MustCompile("^(" + strings.Join(slices.Concat(prefixWords, singulars), "|") + ")*$")

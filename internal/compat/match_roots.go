@@ -10,16 +10,18 @@ import (
 )
 
 // matchUnreferenced finds the renames that no field or rpc leads to: of root
-// messages, of enums that nothing refers to, and of types nested in a renamed
-// message. It pairs only where the evidence fits one old and one new type,
+// messages, of enums that nothing refers to, and of types inside a renamed
+// message or package. It pairs only where the evidence fits one old and one new type,
 // strongest evidence first.
 func (m *matching) matchUnreferenced(ctx context.Context) {
 	m.matchNested(ctx)
+	m.matchInRenamedPackages(ctx)
+	m.matchOverlappingEnums(ctx, func(v outlinedMember) string { return v.exactName })
 	for _, evidence := range []func(outline) string{nameAndLayout, layout, memberNames, nameAndFirstMember} {
 		m.matchRoots(ctx, evidence)
 		m.matchNested(ctx)
 	}
-	m.matchOverlappingEnums(ctx)
+	m.matchOverlappingEnums(ctx, func(v outlinedMember) string { return v.name })
 }
 
 // outline is what a message or an enum can be recognized by under another name.
@@ -31,8 +33,8 @@ type outline struct {
 type outlinedMember struct {
 	number int32
 	// name is folded. That of a value lacks the words of its enum, which a rename changes.
-	name string
-	kind shape.Kind
+	name, exactName string
+	kind            shape.Kind
 }
 
 // outlineOf leaves out the placeholder of an enum, which nearly every enum has.
@@ -40,7 +42,7 @@ func outlineOf(c *shape.Contract, name shape.Name) outline {
 	if message := c.Message(name); message != nil {
 		o := outline{Type: shape.Type{Kind: shape.MessageKind, Name: name}}
 		for _, f := range message.Fields {
-			o.members = append(o.members, outlinedMember{f.Number, foldName(f.Name), f.Type.Kind})
+			o.members = append(o.members, outlinedMember{f.Number, foldName(f.Name), f.Name, f.Type.Kind})
 		}
 		return o
 	}
@@ -48,8 +50,8 @@ func outlineOf(c *shape.Contract, name shape.Name) outline {
 	enum := c.Enum(name)
 	context := enumWords(enum)
 	for _, v := range enum.Values {
-		if !isPlaceholder(v.Name) {
-			o.members = append(o.members, outlinedMember{number: v.Number, name: coreOf(v.Name, context)})
+		if !isPlaceholder(enum, &v) {
+			o.members = append(o.members, outlinedMember{v.Number, coreOf(v.Name, context), v.Name, shape.EnumKind})
 		}
 	}
 	return o
@@ -124,31 +126,31 @@ func (m *matching) matchRoots(ctx context.Context, evidence func(outline) string
 	for _, was := range olds {
 		k := key{was.Kind, evidence(was)}
 		if k.evidence != "" && len(oldGroups[k]) == 1 && len(newGroups[k]) == 1 {
-			m.pairAsRename(ctx, was.Kind, was.Name, newGroups[k][0].Name)
+			m.pairAsRename(ctx, was.Name, newGroups[k][0].Name)
 		}
 	}
 }
 
-// matchOverlappingEnums pairs enums that have most of their values in common. A root
-// message needs no such guess, because its removal fails a check anyway.
-func (m *matching) matchOverlappingEnums(ctx context.Context) {
+// matchOverlappingEnums pairs an enum with the new one that has most of its values. A
+// root message needs no such guess, because its removal fails a check anyway.
+func (m *matching) matchOverlappingEnums(ctx context.Context, nameOf func(outlinedMember) string) {
 	isMessage := func(o outline) bool { return o.Kind == shape.MessageKind }
 	olds, news := m.unmatchedOutlines()
 	news = slices.DeleteFunc(news, isMessage)
 	holders := map[string][]*outline{}
 	for i := range news {
 		for _, member := range news[i].members {
-			holders[member.name] = append(holders[member.name], &news[i])
+			holders[nameOf(member)] = append(holders[nameOf(member)], &news[i])
 		}
 	}
 	for _, was := range slices.DeleteFunc(olds, isMessage) {
 		shared := map[*outline]int{}
 		for _, member := range was.members {
-			if only := holders[member.name]; len(only) == 1 {
+			if only := holders[nameOf(member)]; len(only) == 1 {
 				is := only[0]
 				shared[is]++
-				if shared[is] > 1 && 2*shared[is] > max(len(was.members), len(is.members)) {
-					m.pairAsRename(ctx, shape.EnumKind, was.Name, is.Name)
+				if shared[is] > 1 && 2*shared[is] > len(was.members) {
+					m.pairAsRename(ctx, was.Name, is.Name)
 				}
 			}
 		}
@@ -162,18 +164,16 @@ func (m *matching) matchNested(ctx context.Context) {
 		if parent == nil {
 			continue
 		}
-		kind := shape.MessageKind
-		if m.old.Enums[name] != nil {
-			kind = shape.EnumKind
-		}
-		if twin := parent.newName.Append(name.Short()); !defines(m.old, twin) {
-			m.pairAsRename(ctx, kind, name, twin)
-		}
+		m.pairAsRename(ctx, name, parent.newName.Append(name.Short()))
 	}
 }
 
 // pairAsRename pairs two types, if only one side has each and neither is part of a rename yet.
-func (m *matching) pairAsRename(ctx context.Context, kind shape.Kind, was, is shape.Name) {
+func (m *matching) pairAsRename(ctx context.Context, was, is shape.Name) {
+	kind := shape.MessageKind
+	if m.old.Enums[was] != nil {
+		kind = shape.EnumKind
+	}
 	if m.renamedTo[was] == nil && m.renamedFrom[is] == nil && !defines(m.new, was) && !defines(m.old, is) {
 		m.pairTypes(shape.Type{Kind: kind, Name: was}, shape.Type{Kind: kind, Name: is})
 		m.explore(ctx)

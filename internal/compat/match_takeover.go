@@ -21,7 +21,7 @@ func (m *matching) findTakenOver() map[shape.Name]bool {
 		delete(heirs, root)
 	}
 	t := newTraffic(m)
-	t.visit(t.entrances(heirs), func(*node) {})
+	t.visit(t.startNodes(heirs), func(*node) {})
 
 	takenOver := map[shape.Name]bool{}
 	for name, candidates := range heirs {
@@ -40,17 +40,33 @@ func (m *matching) heirs() map[shape.Name][]shape.Name {
 	for _, p := range m.pairs {
 		was, _ := p.origins()
 		isReplaced := p.relation == retargeted && p.isNamed() && !defines(m.old, p.newName)
-		if isReplaced && was == shape.Own && !m.anyPayloads.Named.Match(p.oldName) {
+		if isReplaced && was == shape.Own && !m.anyPayloads.Named.Match(p.oldName) && p.keepsEveryMember() {
 			heirs[p.oldName] = append(heirs[p.oldName], p.newName)
 		}
 	}
 	return heirs
 }
 
-// entrances returns a node for every rpc's payloads, and for every old message that
+// keepsEveryMember reports whether the new type has each old member under its name and
+// number, as the same type under another name does, and a wrapper or a summary does not.
+func (p *pair) keepsEveryMember() bool {
+	if p.values != nil {
+		return !slices.ContainsFunc(p.values.matches, func(m valueMatch) bool {
+			return m.old != nil && (m.new == nil || m.new.Number != m.old.Number)
+		})
+	}
+	return !slices.ContainsFunc(p.fields, func(m fieldMatch) bool {
+		if m.old == nil {
+			return m.new.Type.Name == p.oldName
+		}
+		return m.new == nil || m.new.Name != m.old.Name || m.new.Number != m.old.Number
+	})
+}
+
+// startNodes returns a node for every rpc's payloads, and for every old message that
 // has no heir. Whatever the new side lacks may just be missing from its inputs, so
 // the types that it held are taken to travel as before.
-func (t *traffic) entrances(heirs map[shape.Name][]shape.Name) []*node {
+func (t *traffic) startNodes(heirs map[shape.Name][]shape.Name) []*node {
 	var nodes []*node
 	asBefore := func(name shape.Name) { nodes = append(nodes, t.node(name, name)) }
 	for name, rpc := range t.old.RPCs {

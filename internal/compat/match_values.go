@@ -98,8 +98,7 @@ func (m valueMatcher) matchRestyled() {
 	if len(r.olds) == 0 || len(r.news) == 0 {
 		return
 	}
-	r.prefixWords = slices.Concat(wordsOf(string(m.was.Name)), wordsOf(string(m.is.Name)))
-	r.contextWords = slices.Concat(enumWords(m.was), enumWords(m.is))
+	r.useWordsOf(m.was, m.is)
 	r.match()
 	for _, old := range r.olds {
 		if old.partner != nil {
@@ -108,12 +107,19 @@ func (m valueMatcher) matchRestyled() {
 	}
 }
 
+func (r *restyling) useWordsOf(was, is *shape.Enum) {
+	r.prefixWords = slices.Concat(wordsOf(string(was.Name)), wordsOf(string(is.Name)))
+	r.contextWords = slices.Concat(enumWords(was), enumWords(is))
+}
+
 // enumWords returns the words that do not tell an enum's values apart: those of its
-// own name, and those that all its values have.
+// own name, and those that all its values have. A placeholder often lacks them.
 func enumWords(e *shape.Enum) []string {
-	names := make([]string, len(e.Values))
+	var names []string
 	for i := range e.Values {
-		names[i] = e.Values[i].Name
+		if v := &e.Values[i]; !isPlaceholder(e, v) {
+			names = append(names, v.Name)
+		}
 	}
 	return slices.Concat(wordsOf(e.Name.Short()), commonWords(names))
 }

@@ -2,9 +2,11 @@ package compat_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
 	"github.com/wirefreeze/wirefreeze/internal/testkit"
 )
 
@@ -79,6 +81,41 @@ func TestRestyledNames(t *testing.T) {
 			`message Order { reserved 1; reserved "id"; int64 order_id = 2; }`,
 			"safe safe",
 		},
+		"a prefix that the placeholder lacks": {
+			`enum Side { Buy = 0; Sell = 1; }`,
+			`enum Side { UNKNOWN = 0; ORDER_BUY = 1; ORDER_SELL = 2; }`,
+			"breaking breaking",
+		},
+		"one prefix for another, swapped": {
+			`enum S { UNKNOWN = 0; ST_OPEN = 1; ST_SHUT = 2; }`,
+			`enum S { STATE_UNSET = 0; STATE_SHUT = 1; STATE_OPEN = 2; }`,
+			"breaking breaking",
+		},
+		"fields that gain a suffix, shifted": {
+			`message M { string user = 1; string account = 2; }`,
+			`message M { string tenant_id = 1; string user_id = 2; string account_id = 3; }`,
+			"breaking breaking",
+		},
+		"fields turned plural, swapped": {
+			`message M { string tag = 1; string category = 2; }`,
+			`message M { string categories = 1; string tags = 2; }`,
+			"breaking breaking",
+		},
+		"a field kept as the old one, beside its plural": {
+			`message M { string tag = 1; }`,
+			`message M { string first_tag = 1; repeated string tags = 2; }`,
+			"safe breaking",
+		},
+		"a field kept as the old one, beside a longer name": {
+			`message Order { string id = 1; }`,
+			`message Order { string legacy_id = 1; int64 order_id = 2; }`,
+			"safe breaking",
+		},
+		"a rename beside a new field with one of its words": {
+			`message M { string user_name = 1; }`,
+			`message M { string login = 1; string user_age = 2; }`,
+			"safe breaking",
+		},
 	})
 }
 
@@ -108,6 +145,21 @@ func TestEnumsThatNothingRefersTo(t *testing.T) {
 			`enum Side { SIDE_UNSET = 0; BUY = 1; SELL = 2; }`,
 			`enum Size { SIZE_UNSET = 0; SMALL = 1; LARGE = 2; }`,
 			"safe safe",
+		},
+		"renamed, and grown": {
+			`enum A { OK = 0; LOST = 1; DENIED = 2; }`,
+			`enum B { OK = 0; P = 1; Q = 2; R = 3; S = 4; LOST = 5; DENIED = 6; }`,
+			"breaking safe",
+		},
+		"renamed beside its twin": {
+			`enum A { A_UNSET = 0; A_BUY = 1; A_SELL = 2; } enum B { B_UNSET = 0; B_BUY = 1; B_SELL = 2; }`,
+			`enum C { A_UNSET = 0; A_BUY = 2; A_SELL = 1; } enum D { B_UNSET = 0; B_BUY = 1; B_SELL = 2; }`,
+			"breaking safe",
+		},
+		"with a placeholder's word in its name": {
+			`enum Invalid { INVALID_UNSET = 0; INVALID_LATE = 1; INVALID_LOST = 2; }`,
+			`enum Bad { BAD_UNSET = 0; BAD_LOST = 1; BAD_LATE = 2; }`,
+			"breaking breaking",
 		},
 	})
 }
@@ -276,6 +328,22 @@ func TestMovedFields(t *testing.T) {
 			`message M { reserved 1; reserved "city"; A a = 2; } message A { int64 city = 1; }`,
 			"safe safe",
 		},
+		"into a wrapper": {
+			`message M { string city = 1; }`,
+			`import "google/protobuf/wrappers.proto";
+			message M { reserved 1; reserved "city"; A a = 2; } message A { google.protobuf.StringValue city = 1; }`,
+			"risky risky",
+		},
+		"under the holder's first word": {
+			`message M { string home_city = 1; }`,
+			`message M { reserved 1; reserved "home_city"; A home_address = 2; } message A { int32 city = 1; }`,
+			"risky risky",
+		},
+		"a new name that a deleted sub-message happened to have": {
+			`message M { A a = 1; } message A { string id = 1; string code = 2; }`,
+			`message M { reserved 1; reserved "a"; string id = 2; }`,
+			"safe safe",
+		},
 	})
 }
 
@@ -316,5 +384,58 @@ func TestRenamesUnderAMask(t *testing.T) {
 			message Q { string memo = 1; google.protobuf.FieldMask read_mask = 2; }`,
 			"safe breaking",
 		},
+		"in an update that holds another message too": {
+			`message UpdateUser { string note = 1; Address a = 2;
+			google.protobuf.FieldMask mask = 3; } message Address {}`,
+			`message UpdateUser { string memo = 1; Address a = 2;
+			google.protobuf.FieldMask mask = 3; } message Address {}`,
+			"risky breaking",
+		},
+		"beside options that hold the mask": {
+			`message Q { O o = 1; Options p = 2; } message O { string note = 1; }
+			message Options { google.protobuf.FieldMask update_mask = 1; }`,
+			`message Q { O o = 1; Options p = 2; } message O { string memo = 1; }
+			message Options { google.protobuf.FieldMask update_mask = 1; }`,
+			"risky breaking",
+		},
+		"in the response to options that hold the mask": {
+			`service S { rpc Get(Q) returns (O); } message Q { Options p = 1; }
+			message O { string note = 1; } message Options { google.protobuf.FieldMask read_mask = 1; }`,
+			`service S { rpc Get(Q) returns (O); } message Q { Options p = 1; }
+			message O { string memo = 1; } message Options { google.protobuf.FieldMask read_mask = 1; }`,
+			"risky breaking",
+		},
+		"in the response to a query about updates": {
+			`service S { rpc Get(GetUpdate) returns (O); } message O { string note = 1; }
+			message GetUpdate { google.protobuf.FieldMask mask = 1; }`,
+			`service S { rpc Get(GetUpdate) returns (O); } message O { string memo = 1; }
+			message GetUpdate { google.protobuf.FieldMask mask = 1; }`,
+			"risky breaking",
+		},
 	})
+}
+
+func TestAWrapperDoesNotTakeOverAName(t *testing.T) {
+	const rpc = `service S { rpc Get(O) returns (O); } `
+	before := proto3(t, rpc+`message O { M a = 1; } message M { int32 u = 1; }`)
+	after := proto3(t, rpc+`message O { W a = 1; } message W { M m = 1; } message M { sint32 u = 1; }`)
+	got := summarize(testkit.Compare(t, before, after).Findings)
+	if want := []string{"field-type-changed shop.M.u", "field-type-changed shop.O.a"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestARenamedPackageHidesNoChangeInItsTypes(t *testing.T) {
+	version := func(pkg, amount string) *shape.Contract {
+		const format = `-- a.proto --
+			syntax = "proto3"; package %s; message O { %s n = 1; }
+			service S { rpc Get(O) returns (O); rpc Put(O) returns (O); }`
+		return proto3(t, fmt.Sprintf(format, pkg, amount))
+	}
+	findings := testkit.Compare(t, version("v1", "int32"), version("v2", "sint32")).Findings
+	members := compat.Groups(findings)[0].Members
+	outside := slices.DeleteFunc(findings, func(f *compat.Finding) bool { return slices.Contains(members, f) })
+	if got := summarize(outside); !slices.Equal(got, []string{"field-type-changed v2.O.n"}) {
+		t.Errorf("outside the group are %q", got)
+	}
 }

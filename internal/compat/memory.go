@@ -39,9 +39,8 @@ func (m *matching) retiredRPCs() map[shape.Name]*shape.RPC {
 			retired := *was
 			retired.Request.Message = m.currentName(was.Request.Message)
 			retired.Response.Message = m.currentName(was.Response.Message)
-			losesMemory := m.losesMemoryWith(was.RequestPlace()) || m.losesMemoryWith(was.ResponsePlace())
-			losesType := m.isDisowned(was.Request.Message) || m.isDisowned(was.Response.Message)
-			retired.Stale = was.Stale || losesMemory || losesType
+			losesType := m.goesToUnrelatedType(was.Request.Message) || m.goesToUnrelatedType(was.Response.Message)
+			retired.Stale = was.Stale || losesType
 			retiredRPCs[name] = &retired
 		}
 	}
@@ -64,12 +63,11 @@ func (c candidates) memory(name, pkg shape.Name) *shape.Memory {
 	return memory
 }
 
-// addLive adds the members of an old type, which may be nil or undefined.
-func (c candidates) addLive(to *shape.Memory, message *shape.Message, enum *shape.Enum) {
+// addLive adds the members of an old message or enum. Either may be nil.
+func addLive(to *shape.Memory, message *shape.Message, enum *shape.Enum) {
 	if message != nil {
 		for _, f := range message.Fields {
-			isStale := c.losesMemoryWith(shape.FieldPlace(message.Name, f.Number))
-			to.Fields = append(to.Fields, shape.RetiredField{Field: f, Stale: isStale})
+			to.Fields = append(to.Fields, shape.RetiredField{Field: f})
 		}
 	}
 	if enum != nil {
@@ -87,7 +85,7 @@ func (c candidates) addRetired(to *shape.Memory, from shape.Name, live *shape.Me
 		if live != nil {
 			f.Oneof = oneofAmong(live, &f.Field)
 		}
-		f.Stale = f.Stale || c.isDisowned(f.Type.Name)
+		f.Stale = f.Stale || c.goesToUnrelatedType(f.Type.Name)
 		to.Fields = append(to.Fields, f)
 	}
 	to.Values = append(to.Values, earlier.Values...)
@@ -98,7 +96,7 @@ func (c candidates) addTypes() {
 		for _, p := range c.pairs {
 			if p.relation == wanted {
 				memory := c.memory(p.newName, p.newPackage())
-				c.addLive(memory, p.oldMessage, p.oldEnum)
+				addLive(memory, p.oldMessage, p.oldEnum)
 				c.addRetired(memory, p.oldName, p.oldMessage)
 			}
 		}
@@ -106,12 +104,20 @@ func (c candidates) addTypes() {
 	for _, name := range c.gone {
 		// An import that is no longer reached has not been deleted.
 		_, stillNamed := c.newGraph.byNameAlone[name]
-		if isOwn(c.old, name) && c.renamedTo[name] == nil && !stillNamed {
-			c.addDeleted(name)
+		message := c.old.Message(name)
+		switch {
+		case !isOwn(c.old, name) || stillNamed:
+		case c.renamedTo[name] == nil:
+			memory := c.deleted(name)
+			addLive(memory, message, c.old.Enum(name))
+			c.addRetired(memory, name, message)
+		case message != nil && c.travelledByItself(name):
+			// Old data is still found under the old name.
+			c.addCopy(c.deleted(name), name)
 		}
 	}
 	for name, earlier := range c.old.Retired {
-		if !name.IsPlace() && c.renamedTo[name] == nil && !c.isDisowned(name) {
+		if !name.IsPlace() && c.renamedTo[name] == nil && !c.goesToUnrelatedType(name) {
 			memory := c.memory(name, earlier.Package)
 			memory.Deleted = cmp.Or(memory.Deleted, earlier.Deleted)
 			c.addRetired(memory, name, nil)
@@ -119,17 +125,21 @@ func (c candidates) addTypes() {
 	}
 }
 
-func (c candidates) addDeleted(name shape.Name) {
+// deleted returns the memory for the name of a gone type.
+func (c candidates) deleted(name shape.Name) *shape.Memory {
 	pkg, _, _ := describeType(c.old, name)
-	message, enum := c.old.Message(name), c.old.Enum(name)
+	enum := c.old.Enum(name)
 	memory := c.memory(name, pkg)
 	memory.Deleted = &shape.DeletedType{
 		IsEnum:  enum != nil,
 		Closed:  enum != nil && enum.Closed,
-		WasRoot: c.oldGraph.isRoot(name),
+		WasRoot: c.travelledByItself(name),
 	}
-	c.addLive(memory, message, enum)
-	c.addRetired(memory, name, message)
+	return memory
+}
+
+func (m *matching) travelledByItself(name shape.Name) bool {
+	return m.oldGraph.isRoot(name) || m.anyPayloads.Named.Match(name)
 }
 
 // settle keeps each candidate for as much of its number and names as no live
@@ -147,7 +157,7 @@ func (m *matching) settle(name shape.Name, memory *shape.Memory) {
 			continue
 		}
 		f.Type.Name = m.currentName(f.Type.Name)
-		f.Oneof = cmp.Or(mates[groupOf(&f.Field)], f.Oneof)
+		f.Oneof = cmp.Or(mates[oneofOf(&f.Field)], f.Oneof)
 		f.AloneInOneof = false
 		f.Except = left
 		if left.Number { // Without its number it cannot come back.
@@ -174,7 +184,7 @@ func liveMates(fields []shape.RetiredField, live shape.Claims) map[int32]int32 {
 	mates := map[int32]int32{}
 	for i := range fields {
 		f := &fields[i]
-		if oneof := groupOf(&f.Field); live.Numbers[f.Number] && !f.Except.Number && mates[oneof] == 0 {
+		if oneof := oneofOf(&f.Field); live.Numbers[f.Number] && !f.Except.Number && mates[oneof] == 0 {
 			mates[oneof] = f.Number
 		}
 	}

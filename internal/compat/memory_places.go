@@ -1,25 +1,27 @@
 package compat
 
-import (
-	"slices"
-
-	"github.com/wirefreeze/wirefreeze/internal/shape"
-)
+import "github.com/wirefreeze/wirefreeze/internal/shape"
 
 // maxCopied limits how many members one freeze copies into the memories of places.
 // Past it, the places that come to hold one type share that type's memory.
 const maxCopied = 2_000_000
 
 // addPlaces lets each place remember the type that leaves it, since that type's
-// data may still arrive there.
+// data may still arrive there. A retired place keeps its memory, in case it comes back.
 func (c candidates) addPlaces() {
-	copied := 0
+	carried := map[shape.Name]bool{}
 	shared := map[namePair]bool{}
+	copied := 0
 	for _, at := range c.changedPlaces() {
-		message, enum := c.old.Message(at.was.Name), c.old.Enum(at.was.Name)
+		carried[at.oldName] = carried[at.oldName] || !at.isInherited
 		memory := c.memory(at.newName, at.pkg)
+		if at.wasMap != nil {
+			c.addEntry(memory, at)
+			continue
+		}
+		message := c.old.Message(at.was.Name)
 		c.addRetired(memory, at.oldName, message)
-		if c.sameType(at.was, at.is) {
+		if at.was.Name == "" || c.sameType(at.was, at.is) {
 			continue
 		}
 		if copied > maxCopied {
@@ -31,31 +33,43 @@ func (c candidates) addPlaces() {
 			pkg, _, _ := describeType(c.new, at.is.Name)
 			memory = c.memory(at.is.Name, pkg)
 		}
-		c.addLive(memory, message, enum)
-		c.addRetired(memory, at.was.Name, message)
+		c.addCopy(memory, at.was.Name)
 		copied += len(memory.Fields) + len(memory.Values) + sizeOf(c.new, at.is.Name)
 	}
-	c.keepUnchangedPlaces()
-}
-
-// keepUnchangedPlaces carries over the memory of each place that has not been dealt
-// with as a part of a changed rpc or message.
-func (c candidates) keepUnchangedPlaces() {
-	for name, earlier := range c.old.Retired {
-		holder := name.Holder()
-		_, wasThere := c.old.TypeAt(name)
-		_, isThere := c.new.TypeAt(name)
-		hasChanged := c.byName[namePair{holder, holder}] != nil || c.takenOver[holder] || c.hasChangedRPC(holder)
-		// A memory that was learned from history may be for a place that is new.
-		if isThere && (!hasChanged || !wasThere) {
-			c.addRetired(c.memory(name, earlier.Package), name, nil)
+	for _, name := range c.old.Places() {
+		if holder := name.Holder(); !carried[name] && !c.goesToUnrelatedType(holder) {
+			memory := c.memory(name.WithHolder(c.currentName(holder)), c.packageOfPlace(name))
+			c.addRetired(memory, name, nil)
 		}
 	}
 }
 
-func (m *matching) hasChangedRPC(name shape.Name) bool {
-	_, found := slices.BinarySearch(m.rpcNames, name)
-	return found
+// packageOfPlace follows a place whose message has moved to another package.
+func (c candidates) packageOfPlace(name shape.Name) shape.Name {
+	if p := c.renamedTo[name.Holder()]; p != nil {
+		return p.newPackage()
+	}
+	return c.old.Retired[name].Package
+}
+
+// addCopy adds all that an old type has and remembers, to a memory that is not its own.
+// The places of its fields are not copied, so a field whose place has a memory turns stale.
+func (c candidates) addCopy(to *shape.Memory, name shape.Name) {
+	start := len(to.Fields)
+	message := c.old.Message(name)
+	addLive(to, message, c.old.Enum(name))
+	c.addRetired(to, name, message)
+	for i := start; i < len(to.Fields); i++ {
+		f := &to.Fields[i]
+		f.Stale = f.Stale || c.old.Retired[shape.FieldPlace(name, f.Number)] != nil
+	}
+}
+
+// addEntry adds the key and the value of a place's old map, which was a list of such entries.
+func (c candidates) addEntry(to *shape.Memory, at place) {
+	addLive(to, c.elementMessage(c.old, at.wasMap), nil)
+	value := &to.Fields[len(to.Fields)-1]
+	value.Stale = c.old.Retired[at.oldName] != nil
 }
 
 // sizeOf counts the members of a type.

@@ -1,6 +1,13 @@
 package compat_test
 
-import "testing"
+import (
+	"slices"
+	"testing"
+
+	"github.com/wirefreeze/wirefreeze/internal/compat"
+	"github.com/wirefreeze/wirefreeze/internal/shape"
+	"github.com/wirefreeze/wirefreeze/internal/testkit"
+)
 
 const proto2 = "-- shop.proto --\nsyntax = \"proto2\"; package shop; "
 
@@ -70,14 +77,58 @@ func TestAPlaceRemembersItsTypes(t *testing.T) {
 			},
 			want: []string{},
 		},
-		"a place cannot be cleared by removing it": {
+		"a place can be removed and restored": {
 			history: []string{
 				returns("Order") + `message Order { string id = 1; }`,
 				returns("google.protobuf.Empty"),
 				`message Req {}`,
 				returns("google.protobuf.Empty"),
 			},
-			want: []string{"rpc-path-reused shop.S.Get breaking breaking"},
+			want: []string{},
+		},
+		"and then still remembers": {
+			history: []string{
+				returns("Order") + `message Order { string id = 1; }`,
+				returns("google.protobuf.Empty"),
+				`message Req {}`,
+				returns("google.protobuf.Empty"),
+				returns("Reply") + `message Reply { bool ok = 1; }`,
+			},
+			want: []string{"number-reused shop.Reply.ok breaking safe"},
+		},
+		"a field comes back to a type that has taken its number": {
+			history: []string{
+				`message M { Order o = 1; } message None {} message Order { string id = 1; }`,
+				`message M { None o = 1; } message None {}`,
+				`message M {} message None {}`,
+				`message M {} message None { bool ok = 1; }`,
+				`message M { None o = 1; } message None { bool ok = 1; }`,
+			},
+			want: []string{"number-reused shop.None.ok breaking safe"},
+		},
+		"a map leaves its entry behind": {
+			history: []string{
+				`message M { map<string, string> o = 1; }`,
+				`message M { repeated None o = 1; } message None {}`,
+				`message M { repeated None o = 1; } message None { bool ok = 1; }`,
+			},
+			want: []string{"number-reused shop.None.ok breaking safe"},
+		},
+		"renumbered on the way": {
+			history: []string{
+				returns("Order") + `message Order { string id = 1; }`,
+				returns("google.protobuf.Empty"),
+				returns("Order") + `message Order { string id = 3; }`,
+			},
+			want: []string{"name-reused shop.Order.id breaking breaking"},
+		},
+		"restyled on the way": {
+			history: []string{
+				returns("Order") + `message Order { string id = 1; }`,
+				returns("google.protobuf.Empty"),
+				returns("Order") + `message Order { string ID = 1; }`,
+			},
+			want: []string{"field-renamed shop.Order.ID safe breaking"},
 		},
 	})
 }
@@ -155,6 +206,14 @@ func TestFieldsThatComeBack(t *testing.T) {
 			},
 			want: []string{},
 		},
+		"with a required enum that has changed": {
+			history: []string{
+				proto2 + `message M { optional I i = 1; } message I { required E e = 1; } enum E { A = 1; B = 2; }`,
+				proto2 + `message M {}`,
+				proto2 + `message M { optional I i = 1; } message I { required E e = 1; } enum E { A = 1; C = 3; }`,
+			},
+			want: []string{"enum-value-added shop.E.C breaking breaking", "enum-value-removed shop.E.B breaking breaking"},
+		},
 	})
 }
 
@@ -205,5 +264,35 @@ func TestTheNameOfADeletedType(t *testing.T) {
 			},
 			want: []string{"number-reused shop.Item.weight breaking safe"},
 		},
+		"is not free if a root was renamed from it": {
+			history: []string{
+				`message Item { string sku = 1; }`,
+				`message Old { string sku = 1; }`,
+				`message Old { string sku = 1; }` + unrelated,
+			},
+			want: []string{"number-reused shop.Item.weight breaking safe"},
+		},
 	})
+}
+
+// A narrowed freeze could not mark the retired field as stale, so the name stays guarded.
+func TestADeletedNameIsNotFreedForAUserOutOfScope(t *testing.T) {
+	version := func(user, types string) *shape.Contract {
+		return proto3(t, `-- a.proto --
+			syntax = "proto3"; package a; import "b.proto"; message M { `+user+` }
+-- b.proto --
+			syntax = "proto3"; package b; `+types)
+	}
+	first := version("b.Item item = 1;", "message Keep {} message Item { string sku = 1; }")
+	frozen := testkit.Compare(t, first, version("", "message Keep {}")).Next(nil)
+	unrelated := version("", "message Keep { Item parcel = 1; } message Item { int64 weight = 1; }")
+	for scope, wantHarm := range map[shape.Pattern]bool{"*": false, "b": true} {
+		result, err := compat.Compare(t.Context(), frozen, unrelated, compat.Options{Scope: shape.Scope{scope}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if slices.ContainsFunc(result.Findings, isHarmful) != wantHarm {
+			t.Errorf("in the scope %s the findings are %q", scope, summarize(result.Findings))
+		}
+	}
 }

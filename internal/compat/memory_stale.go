@@ -9,11 +9,8 @@ import (
 // A retired field or rpc remembers its types by name. It turns stale once such a name
 // no longer tells what travelled there, and can then not come back unchanged.
 
-// losesMemoryWith reports whether a place has a memory, which ends when the place is retired.
-func (m *matching) losesMemoryWith(place shape.Name) bool { return m.old.Retired[place] != nil }
-
-// isDisowned reports whether the name of a deleted type goes to an unrelated one.
-func (m *matching) isDisowned(name shape.Name) bool {
+// goesToUnrelatedType reports whether the name of a deleted type goes to an unrelated one.
+func (m *matching) goesToUnrelatedType(name shape.Name) bool {
 	isBack := m.old.MemoryOf(name).Deleted != nil && !defines(m.old, name) && defines(m.new, name)
 	return isBack && m.recalled[name] == nil
 }

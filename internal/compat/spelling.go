@@ -8,7 +8,7 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
-// This file spells what is neither a field, a value nor an rpc. As in identity.go,
+// This file spells what identity.go does not. As there,
 // the stable spellings go into IDs. They must never change, so they use none of
 // the String methods that reports show.
 
@@ -109,16 +109,16 @@ func quoteAll(names []string) []string {
 	return quoted
 }
 
-// spellGroups returns, for example, "oneof { card iban } note".
-func spellGroups(cluster []fieldMatch, side func(fieldMatch) *shape.Field) Spelling {
+// spellOneofs returns, for example, "oneof { card iban } note".
+func spellOneofs(cluster []fieldMatch, side func(fieldMatch) *shape.Field) Spelling {
 	groups := map[int32][]string{}
 	var order []int32
 	for _, m := range cluster {
 		f := side(m)
-		if groups[groupOf(f)] == nil {
-			order = append(order, groupOf(f))
+		if groups[oneofOf(f)] == nil {
+			order = append(order, oneofOf(f))
 		}
-		groups[groupOf(f)] = append(groups[groupOf(f)], f.Name)
+		groups[oneofOf(f)] = append(groups[oneofOf(f)], f.Name)
 	}
 	var words []string
 	for _, id := range order {

@@ -27,7 +27,7 @@ func (u Unrelated) renameAsReuse(aspects []aspect, owner shape.Name, was, is *me
 		rule:   NumberReused,
 		impact: hurtsBothWays(Breaking, Safe),
 		title:  fmt.Sprintf("has number %d, which to the other side is %s", is.number, was.name),
-		effect: fmt.Sprintf("In binary, %s is read as %s, and %[2]s as %[1]s.", was.name, is.name),
+		effect: readAsEachOther(was.name, is.name),
 		remedy: ledger.offerNumberTo(is),
 	}
 	return aspects

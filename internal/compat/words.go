@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
 // This file reads names as people do: as words, whatever the style.
@@ -29,6 +31,9 @@ func wordsOf(name string) []string {
 	return words
 }
 
+// firstWord returns the name itself if it has no word, as "_" has none.
+func firstWord(name string) string { return append(wordsOf(name), name)[0] }
+
 // startsWord reports whether a capital follows a small letter, or comes before one.
 func startsWord(name string, i int) bool {
 	isSmall := func(i int) bool { return i < len(name) && unicode.IsLower(rune(name[i])) }
@@ -44,9 +49,12 @@ var fillerWords = strings.Fields(`
 // placeholderWords all name the value of an enum that stands for no value.
 var placeholderWords = strings.Fields("DEFAULT INVALID NONE UNDEFINED UNKNOWN UNSET UNSPECIFIED")
 
-func isPlaceholder(name string) bool { return sharesWord(wordsOf(name), placeholderWords) }
+// isPlaceholder reports whether a value is its enum's zero, and stands for no value.
+func isPlaceholder(e *shape.Enum, v *shape.Value) bool {
+	return v.Number == 0 && intersects(withoutWords(wordsOf(v.Name), wordsOf(e.Name.Short())), placeholderWords)
+}
 
-func sharesWord(a, b []string) bool {
+func intersects(a, b []string) bool {
 	return slices.ContainsFunc(a, func(word string) bool { return slices.Contains(b, word) })
 }
 
@@ -74,13 +82,27 @@ func areUnrelated(a, b string, context []string) bool {
 	return true
 }
 
-// isSameWord also takes a word for its plural or its abbreviation, as ADDR for ADDRESS.
+// singular undoes the usual plurals. It is for comparing, and need not give a real word.
+func singular(word string) string {
+	if stem, found := strings.CutSuffix(word, "IES"); found {
+		return stem + "Y"
+	}
+	return strings.TrimSuffix(word, "S")
+}
+
+// isSameWord also takes a word for its plural, and for one that it starts, as ADDR for ADDRESS.
 func isSameWord(a, b string) bool {
 	const shortestAbbreviation = 3
 	if len(a) > len(b) {
 		a, b = b, a
 	}
-	return a == b || a+"S" == b || len(a) >= shortestAbbreviation && strings.HasPrefix(b, a)
+	return singular(a) == singular(b) || len(a) >= shortestAbbreviation && strings.HasPrefix(b, a)
+}
+
+// extends reports whether a name has every word of another, and more.
+func extends(name, other string) bool {
+	words, otherWords := wordsOf(name), wordsOf(other)
+	return len(words) > len(otherWords) && len(withoutWords(otherWords, words)) == 0
 }
 
 // commonWords returns the words that every one of two or more names has.

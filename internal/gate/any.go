@@ -33,7 +33,8 @@ func (p Policy) verifyAny(contracts []*shape.Contract) (warnings []string, err e
 				"a pattern is for full names, as in shop.events.*"
 			return nil, Refusal(fmt.Sprintf(format, pattern))
 		}
-		const format = "The pattern %q under `any` matches only messages that the contract no longer has."
+		const format = "The pattern %q under `any` matches only messages that the contract no longer has. " +
+			"Keep it while any live application has one."
 		warnings = append(warnings, fmt.Sprintf(format, pattern))
 	}
 	return warnings, nil
@@ -42,16 +43,8 @@ func (p Policy) verifyAny(contracts []*shape.Contract) (warnings []string, err e
 // unmatchedAny returns the patterns of `any` that match no message that the contracts define.
 func (p Policy) unmatchedAny(contracts []*shape.Contract) shape.Patterns {
 	isMatched := func(pattern shape.Pattern) bool {
-		return slices.ContainsFunc(contracts, func(c *shape.Contract) bool { return definesMatch(c, pattern) })
+		alone := compat.AnyPayloads{Named: shape.Patterns{pattern}}
+		return slices.ContainsFunc(contracts, func(c *shape.Contract) bool { return len(alone.In(c)) > 0 })
 	}
 	return slices.DeleteFunc(slices.Clone(p.Any.Named), isMatched)
-}
-
-func definesMatch(c *shape.Contract, pattern shape.Pattern) bool {
-	for name, m := range c.Messages {
-		if m.Origin != shape.External && pattern.Match(name) {
-			return true
-		}
-	}
-	return false
 }

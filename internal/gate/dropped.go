@@ -31,9 +31,9 @@ func droppedMemory(ctx context.Context, check Check, selected selection) ([]*com
 	}
 	expected := comparison.Next(nil)
 	for owner, memory := range base.Retired {
-		current := comparison.NewName(owner.Holder()) + owner[len(owner.Holder()):]
+		current := owner.WithHolder(comparison.NewName(owner.Holder()))
 		if expected.Retired[current] == nil {
-			continue // The memory has ended with its place, or with its type's name.
+			continue // The memory has ended, as when a deleted type's name goes to an unrelated one.
 		}
 		fieldClaims, valueClaims := allClaims(frozen, current)
 		for _, field := range memory.Fields {

@@ -12,8 +12,8 @@ import (
 // Group is findings with one cause, under the one ID that accepts them all.
 type Group struct {
 	*compat.Group
-	// ID is the start of Digest. That is derived from the digests of the risky and
-	// breaking members, so it changes if the group would let anything else through.
+	// ID is the start of Digest. That is derived from the kind, the subject and the digests
+	// of the risky and breaking members, so it changes if the edit does.
 	ID, Digest string
 }
 
@@ -52,7 +52,7 @@ func (rs Rulings) group() {
 		for i, f := range cause.Members {
 			members[i] = *rulingOn[f]
 		}
-		g := &Group{Group: cause, Digest: members.groupDigest()}
+		g := &Group{Group: cause, Digest: members.groupDigest(cause)}
 		g.ID = GroupID(g.Digest)
 		if taken[g.ID] {
 			continue // Accepting one group must never accept another, so these stay apart.
@@ -66,7 +66,7 @@ func (rs Rulings) group() {
 
 // groupDigest leaves out the safe members, which need no accepting. So the digest
 // holds when a rebase or --package adds or drops some of those.
-func (rs Rulings) groupDigest() string {
+func (rs Rulings) groupDigest(cause *compat.Group) string {
 	counted := rs.Where(Ruling.Harmful)
 	if len(counted) == 0 {
 		counted = rs
@@ -76,6 +76,7 @@ func (rs Rulings) groupDigest() string {
 		digests[i] = r.Digest
 	}
 	slices.Sort(digests)
+	digests = append(digests, string(cause.Kind), string(cause.Subject))
 	sum := sha256.Sum256([]byte(strings.Join(digests, "\x00")))
 	return groupMark + hex.EncodeToString(sum[:])
 }

@@ -1,8 +1,6 @@
 package lockfile
 
 import (
-	"strings"
-
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
@@ -46,11 +44,10 @@ func (s *section) addRetiredValue(l *line) {
 // typeOrPlace is ref for the owner of a memory.
 func (l *line) typeOrPlace() shape.Name {
 	word := shape.Name(l.word())
-	holder := string(word.Holder())
 	if word.IsPlace() && !word.IsValidPlace() {
 		l.expected("a place, such as Order@2 or Shop.Get@response", string(word))
 	}
-	return l.resolve(holder) + shape.Name(strings.TrimPrefix(string(word), holder))
+	return word.WithHolder(l.resolve(string(word.Holder())))
 }
 
 // requireMemoryInPackage lets a place be anywhere, since it may be that of an extension.

@@ -56,7 +56,7 @@ func TestAGroupIsOneShortItem(t *testing.T) {
 	} {
 		text := written(t, format.write, r)
 		isShort := strings.Count(text, format.itemStart) == 2 && strings.Count(text, "\n") < 50
-		if !isShort || !strings.Contains(text, r.GetGroups()[0].GetId()) || !strings.Contains(text, "and 240 more") {
+		if !isShort || !strings.Contains(text, r.GetGroups()[0].GetId()) || !strings.Contains(text, "and 241 more") {
 			t.Errorf("want two items, and the group's ID and the count of its further members in:\n%s", text)
 		}
 	}

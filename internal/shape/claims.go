@@ -22,6 +22,7 @@ func (c *Contract) LiveClaims(name Name) (fields, values Claims) {
 	}
 	fields = newClaims()
 	values = newClaims()
+	// Message has the well-known ones, and Messages those that are here only for their extensions.
 	if m := cmp.Or(c.Messages[name], c.Message(name)); m != nil {
 		for i := range m.Fields {
 			fields.Take(m.Fields[i].Number, m.Fields[i].Spellings(), Except{})

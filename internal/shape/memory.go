@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// Memory is what one message or enum once had and has no longer. That of a place is
-// what the types that it once held had, and the type that it holds now has not.
+// Memory is what one message or enum once had and has no longer. For a place, it is
+// the members of its earlier types that its current type lacks.
 //
 // At most one member claims a number or a spelling: a live one, or else the
 // retired one that had it last.
@@ -14,7 +14,7 @@ type Memory struct {
 	Package Name
 	Fields  []RetiredField
 	Values  []RetiredValue
-	// Deleted is set for a type that is gone, unless frozen format 1 recorded that.
+	// Deleted is set for a type that is gone. It is nil for one that was read from format 1.
 	Deleted *DeletedType
 }
 

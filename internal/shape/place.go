@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -37,30 +38,72 @@ func (n Name) Holder() Name {
 // IsValidPlace reports whether all that follows the holder is spelled as a place's part is.
 func (n Name) IsValidPlace() bool {
 	_, part, _ := strings.Cut(string(n), placeMark)
-	number, isField := fieldPart(part)
+	number, isField := n.fieldNumber()
 	return part == requestPart || part == responsePart || isField && n == FieldPlace(n.Holder(), number)
 }
 
-func fieldPart(part string) (number int32, isField bool) {
+func (n Name) fieldNumber() (number int32, isField bool) {
+	_, part, _ := strings.Cut(string(n), placeMark)
 	parsed, err := strconv.ParseInt(part, 10, 32)
 	return int32(parsed), err == nil && parsed > 0
 }
 
+// WithHolder returns the name of the same part of another holder.
+func (n Name) WithHolder(holder Name) Name { return holder + n[len(n.Holder()):] }
+
+// FieldAt returns the field that a place names, or nil.
+func (c *Contract) FieldAt(place Name) *Field {
+	number, isField := place.fieldNumber()
+	if message := c.Messages[place.Holder()]; message != nil && isField {
+		return message.Field(number)
+	}
+	return nil
+}
+
 // TypeAt returns the type in a place, and whether the contract has such a place.
 func (c *Contract) TypeAt(place Name) (Type, bool) {
-	holder, part, isPlace := strings.Cut(string(place), placeMark)
-	if !isPlace {
+	if !place.IsPlace() {
 		return Type{}, false
 	}
-	rpc, message := c.RPCs[Name(holder)], c.Messages[Name(holder)]
-	number, isField := fieldPart(part)
+	field, rpc := c.FieldAt(place), c.RPCs[place.Holder()]
 	switch {
-	case rpc != nil && part == requestPart:
+	case field != nil:
+		return field.Type, true
+	case rpc != nil && place == rpc.RequestPlace():
 		return Type{MessageKind, rpc.Request.Message}, true
-	case rpc != nil && part == responsePart:
+	case rpc != nil && place == rpc.ResponsePlace():
 		return Type{MessageKind, rpc.Response.Message}, true
-	case message != nil && isField && message.Field(number) != nil:
-		return message.Field(number).Type, true
 	}
 	return Type{}, false
+}
+
+// Places returns, in order, those that have a memory. Some may be retired.
+func (c *Contract) Places() []Name {
+	var places []Name
+	for name := range c.Retired {
+		if name.IsPlace() {
+			places = append(places, name)
+		}
+	}
+	slices.Sort(places)
+	return places
+}
+
+// PlacesByType returns, for each message and enum, the places with a memory that hold it.
+func (c *Contract) PlacesByType() map[Name][]Name {
+	byType := map[Name][]Name{}
+	for _, place := range c.Places() {
+		if t, isLive := c.TypeAt(place); isLive && t.Name != "" {
+			byType[t.Name] = append(byType[t.Name], place)
+		}
+	}
+	return byType
+}
+
+// HasRetired reports whether a place's rpc, or the number of its field, is retired.
+func (c *Contract) HasRetired(place Name) bool {
+	holder := place.Holder()
+	number, _ := place.fieldNumber()
+	isItsField := func(f RetiredField) bool { return f.Number == number && !f.Except.Number }
+	return c.RetiredRPCs[holder] != nil || slices.ContainsFunc(c.MemoryOf(holder).Fields, isItsField)
 }

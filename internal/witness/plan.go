@@ -126,7 +126,7 @@ func (p *planner) addCauses(f *compat.Finding, at places) {
 		} else {
 			p.add(at, fieldSurvives)
 		}
-		if site.AreStrangers && p.encoding == compat.Binary {
+		if site.AreUnrelated && p.encoding == compat.Binary {
 			p.add(at, fieldStaysEmpty)
 		}
 	}
@@ -149,7 +149,7 @@ func (p *planner) addEnum(site compat.Site, at places) {
 		return
 	}
 	p.add(at, enumValueSurvives)
-	if site.AreStrangers && p.encoding == compat.Binary {
+	if site.AreUnrelated && p.encoding == compat.Binary {
 		p.add(at, enumValueStaysAway)
 	}
 	if site.OldValue == nil {

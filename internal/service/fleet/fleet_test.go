@@ -251,3 +251,16 @@ func TestUsesThatFitNothingOrTwoAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAMessageWhoseNameWasTakenOver(t *testing.T) {
+	reader := app(t, "peer reader Line")
+	for uses, types := range map[string][2]string{"Old": {"sint32", "int32"}, "Line": {"int32", "sint32"}} {
+		both := fmt.Sprintf("Line { optional %s cents = 1; } message Old { optional %s cents", types[1], types[0])
+		writer := app(t, "new writer "+uses,
+			"Line> lines = 1;", "Old> lines = 1; optional Line other = 2;",
+			"Line { optional int32 cents", both)
+		if got, want := deploying(t, writer, reader), "breaking p."+uses+".cents [peer]"; got != want {
+			t.Errorf("for a writer of %s, got %q, want %q", uses, got, want)
+		}
+	}
+}

@@ -75,26 +75,30 @@ func (j *Judge) between(ctx context.Context, peer, candidate App, ours *usage, l
 	}
 	if usesRPCs(candidate.Role()) {
 		flow.RPCs, exchange.Findings = j.sharedRPCs(peer, candidate, ours)
-	} else {
-		result, err := j.compare(ctx, peer, candidate)
-		if err != nil {
-			return Exchange{}, err
+		exchange.Any = len(exchange.Findings) > 0
+		if len(flow.RPCs) == 0 {
+			j.exchanges[key] = exchange
+			return exchange, nil
 		}
-		flow.Messages = j.sharedMessages(result, peer, candidate, ours)
 	}
-	sharesAny := len(flow.RPCs)+len(flow.Messages) > 0
-	if sharesAny {
-		result, err := j.compare(ctx, peer, candidate)
-		if err != nil {
-			return Exchange{}, err
+	results, err := j.comparisonsOf(ctx, peer, candidate)
+	if err != nil {
+		return Exchange{}, err
+	}
+	for _, result := range results {
+		if !usesRPCs(candidate.Role()) {
+			flow.Messages = j.sharedMessages(result, peer, candidate, ours)
+		}
+		if len(flow.RPCs)+len(flow.Messages) == 0 {
+			continue
 		}
 		findings := slices.DeleteFunc(result.Within(flow), j.isSafe)
 		if !latent {
 			findings = slices.DeleteFunc(findings, j.mayOnlyBeLeftOut)
 		}
+		exchange.Any = true
 		exchange.Findings = append(exchange.Findings, findings...)
 	}
-	exchange.Any = sharesAny || len(exchange.Findings) > 0
 	j.exchanges[key] = exchange
 	return exchange, nil
 }
@@ -142,17 +146,26 @@ func (a App) usesUnnamed(message shape.Name) bool {
 	return len(a.GetUses()) == 0 && a.Shape.Messages[message] != nil
 }
 
-type comparisonKey struct {
-	peer, candidate *shape.Contract
-	// namesTravel is set for writers and readers, which name the messages that they use.
-	namesTravel bool
+// comparisonsOf returns one comparison, or two if a message's name has gone to another. A
+// writer and a reader may then mean the old message, or whatever has the name.
+func (j *Judge) comparisonsOf(ctx context.Context, peer, candidate App) ([]*compat.Result, error) {
+	byPlace, err := j.compare(ctx, comparisonKey{peer: peer.Shape, candidate: candidate.Shape})
+	if err != nil || usesRPCs(candidate.Role()) || !byPlace.HasTakeovers() {
+		return []*compat.Result{byPlace}, err
+	}
+	byName, err := j.compare(ctx, comparisonKey{peer: peer.Shape, candidate: candidate.Shape, namesTravel: true})
+	return []*compat.Result{byPlace, byName}, err
 }
 
-func (j *Judge) compare(ctx context.Context, peer, candidate App) (*compat.Result, error) {
-	key := comparisonKey{peer.Shape, candidate.Shape, !usesRPCs(candidate.Role())}
+type comparisonKey struct {
+	peer, candidate *shape.Contract
+	namesTravel     bool
+}
+
+func (j *Judge) compare(ctx context.Context, key comparisonKey) (*compat.Result, error) {
 	if j.comparisons[key] == nil {
 		options := compat.Options{Unrelated: j.lineage.unrelated, Any: j.anyPayloads, NamesTravel: key.namesTravel}
-		result, err := gate.Compare(ctx, peer.Shape, candidate.Shape, options)
+		result, err := gate.Compare(ctx, key.peer, key.candidate, options)
 		if err != nil {
 			return nil, err
 		}

@@ -123,21 +123,23 @@ func (p revisionPage) defineType(e *entry) definition {
 		}
 		reserved = enum.Reserved
 	}
-	d.Rows = append(d.Rows, p.retiredRows(e)...)
+	d.Rows = append(d.Rows, p.retiredRows(e.name, e.pkg)...)
 	slices.SortStableFunc(d.Rows, func(a, b row) int { return cmp.Compare(a.Number, b.Number) })
 	numbers.reserved = reserved.Numbers
-	d.Numbers = numbers.runs(d.Rows)
+	// A number that one of the type's places remembers is not free either.
+	claimed := slices.Clone(d.Rows)
+	for _, place := range p.placesByType[e.name] {
+		claimed = append(claimed, p.retiredRows(place, e.pkg)...)
+	}
+	d.Numbers = numbers.runs(claimed)
 	d.ReservedNames = html.Clip(400, strings.Join(reserved.Names, ", "))
 	return d
 }
 
-func (p revisionPage) retiredRows(e *entry) (rows []row) {
-	memory := p.Shape.Retired[e.name]
-	if memory == nil {
-		return nil
-	}
+func (p revisionPage) retiredRows(owner, pkg shape.Name) (rows []row) {
+	memory := p.Shape.MemoryOf(owner)
 	for i := range memory.Fields {
-		rows = append(rows, p.fieldRow(&memory.Fields[i].Field, e.pkg))
+		rows = append(rows, p.fieldRow(&memory.Fields[i].Field, pkg))
 	}
 	for i := range memory.Values {
 		rows = append(rows, valueRow(&memory.Values[i].Value))

@@ -17,6 +17,8 @@ type revisionPage struct {
 	*api.Revision
 	Shape *shape.Contract
 	At    address
+
+	placesByType map[shape.Name][]shape.Name
 }
 
 func (v *visit) pathRevision(ctx context.Context) (contract string, number int64, err error) {
@@ -40,7 +42,7 @@ func showRevision(ctx context.Context, v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.show(revisionPage{Revision: revision, Shape: frozen, At: v.at()})
+	return v.show(revisionPage{Revision: revision, Shape: frozen, At: v.at(), placesByType: frozen.PlacesByType()})
 }
 
 func download(ctx context.Context, v *visit) error {

@@ -26,13 +26,17 @@ func (s *schema) conform() bool {
 	return legal && s.hasDistinctNames() && !slices.ContainsFunc(s.messages, isImpossible)
 }
 
-// hasDistinctNames looks at types, fields and values, which share the scope around them.
+// hasDistinctNames looks at types, fields and values, which share the scope around
+// them, and at JSON keys.
 func (s *schema) hasDistinctNames() bool {
 	var names []string
 	for _, m := range s.messages {
 		names = append(names, fmt.Sprint(m.parent, m.name))
 		for _, f := range m.fields {
 			names = append(names, fmt.Sprint(m.id, f.name))
+			if !f.extension {
+				names = append(names, fmt.Sprint(m.id, " key ", f.jsonKey()))
+			}
 		}
 	}
 	for _, e := range s.enums {

@@ -252,7 +252,8 @@ func (j judge) enumCounterpart(from, to protoreflect.EnumDescriptor, n enumNumbe
 		if named := to.Values().ByName(from.Values().ByNumber(n).Name()); j.json && named != nil {
 			return named.Number(), true
 		}
-		return n, to.Values().ByNumber(n) != nil
+		goesByName := j.json && j.farApart
+		return n, !goesByName && to.Values().ByNumber(n) != nil
 	}
 	id := was.values[slices.IndexFunc(was.values, func(v value) bool { return v.number == int32(n) })].id
 	if i := slices.IndexFunc(is.values, func(v value) bool { return v.id == id }); i >= 0 {

@@ -151,7 +151,7 @@ var fieldMutations = []mutation{
 			entry := a.newMessage(0)
 			presence := pick(a.dice, implicit, optional)
 			add := func(name string, t typeRef) {
-				part := field{label: presence, typ: t, unchecked: f.unchecked}
+				part := field{label: presence, typ: t, key: f.key, unchecked: f.unchecked}
 				part.member = member{id: a.newIdentity(), name: name, number: entry.newNumber()}
 				entry.fields = append(entry.fields, part)
 			}

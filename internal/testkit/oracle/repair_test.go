@@ -20,7 +20,8 @@ type repair struct {
 	findings  []*compat.Finding
 	encodings compat.Encodings
 	followed  []*compat.Finding
-	// isBlocked is set if a field is to keep a type that another edit has made unfit for it.
+	// isBlocked is set if a field is to keep a type that the change has made unfit for it,
+	// or whose name has gone to another type.
 	isBlocked bool
 }
 
@@ -30,9 +31,11 @@ type instruction struct {
 	apply   func(r *repair, f *compat.Finding, words []string)
 }
 
-// instructions are in the order in which they are followed.
+// instructions are in the order in which they are followed. Where a remedy asks whether
+// a member is a retired one, the answer is no.
 func instructions() []instruction {
 	return []instruction{
+		{`If it is the retired one, .*? If it is not:`, func(*repair, *compat.Finding, []string) {}},
 		{`Move (\S+) off number (-?\d+)\.`, (*repair).moveOff},
 		{"Take (\\S+) out of `reserved`\\.", (*repair).unreserve},
 		{`Give (\S+) number (-?\d+) again\.`, (*repair).renumber},
@@ -178,7 +181,8 @@ func (r *repair) splitField(f *compat.Finding, words []string) {
 	m.fields = append(m.fields, added)
 	e := r.enum(old.typ.id)
 	noLongerSuitsMap := e != nil && old.label == mapped && e.values[0].number != 0
-	hasLostItsName := !strings.Contains(f.Advice.Remedy(r.encodings), strings.TrimPrefix(r.typeName(old.typ), "."))
+	namesake, _ := r.typeNamed(f.Site.OldField.Type.Name)
+	hasLostItsName := namesake != nil && namesake.id != old.typ.id
 	r.isBlocked = noLongerSuitsMap || hasLostItsName
 	r.conform()
 }

@@ -2,6 +2,7 @@ package compat
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 
@@ -11,6 +12,23 @@ import (
 // mostNamesakes is how many new packages may share a name before it stops being
 // evidence. The limit keeps the search linear.
 const mostNamesakes = 16
+
+// matchInRenamedPackages pairs the types that kept their name inside a renamed package.
+func (m *matching) matchInRenamedPackages(ctx context.Context) {
+	if len(m.gone) == 0 || len(m.added) == 0 {
+		return
+	}
+	renames := map[shape.Name]packageRename{}
+	for _, rename := range matchPackages(m.old, m.new) {
+		renames[rename.old] = rename
+	}
+	for _, name := range m.gone {
+		pkg, _, _ := describeType(m.old, name)
+		if rename, isRenamed := renames[pkg]; isRenamed {
+			m.pairAsRename(ctx, name, rename.newName(name))
+		}
+	}
+}
 
 // matchPackages pairs each package that is gone with a new one that has most of its
 // names. The best fits are paired first, and no package is in two pairs.
@@ -63,10 +81,8 @@ func matchPackages(before, after *shape.Contract) []packageRename {
 // likeness counts the bytes that the two names have in common at their start and at their end.
 func (r packageRename) likeness() int {
 	shorter := min(len(r.old), len(r.new))
-	start, end := 0, 0
-	for start < shorter && r.old[start] == r.new[start] {
-		start++
-	}
+	start := sharedStart(r.old, r.new)
+	end := 0
 	for start+end < shorter && r.old[len(r.old)-1-end] == r.new[len(r.new)-1-end] {
 		end++
 	}
