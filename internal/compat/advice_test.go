@@ -1,6 +1,7 @@
 package compat_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -92,5 +93,17 @@ func TestAGroupSaysNothingOfNumbersToJSON(t *testing.T) {
 	advice := compat.Groups(testkit.Compare(t, before, after).Findings)[0].Advice
 	if remedy := advice.Remedy(compat.Encodings{compat.JSON}); remedy != "Keep the old spellings." {
 		t.Errorf("the remedy is %q", remedy)
+	}
+}
+
+func TestNoRemedyEditsAnImportedType(t *testing.T) {
+	const imports = `import "google/protobuf/wrappers.proto"; `
+	order := proto3(t, returns("Order")+`message Order { string id = 1; }`)
+	frozen := testkit.Compare(t, order, proto3(t, returns("google.protobuf.Empty"))).Next(nil)
+	findings := testkit.Compare(t, frozen, proto3(t, imports+returns("google.protobuf.BoolValue"))).Findings
+	f := findings[slices.IndexFunc(findings, (*compat.Finding).TakesUsedNumber)]
+	remedy := f.Advice.Remedy(compat.AllEncodings())
+	if f.Package != "shop" || !strings.HasPrefix(remedy, "Leave the response of shop.S.Get as it was") {
+		t.Errorf("in package %s, the remedy is %q", f.Package, remedy)
 	}
 }

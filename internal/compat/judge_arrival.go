@@ -27,12 +27,22 @@ func (j *judge) arrivalAt(at place) []*Finding {
 	findings := j.newMemoryJudge(p, at.oldName).members(func(*member) aspect { return aspect{} })
 	for _, f := range findings {
 		f.startAdviceWith(fmt.Sprintf("Another type has travelled as %s.", at.text))
-		if !isOwn(j.new, at.is.Name) {
-			f.Package = at.pkg
-			f.Pos = at.pos
+		if !isOwn(j.new, at.is.Name) || defines(j.old, at.is.Name) {
+			f.blameOnPlace(at)
 		}
 	}
 	return findings
+}
+
+// blameOnPlace is for a member that must not be edited: its type is imported, or already in use.
+func (f *Finding) blameOnPlace(at place) {
+	f.Package = at.pkg
+	f.Pos = at.pos
+	for i := range f.Advice {
+		f.Advice[i].Remedy = ""
+	}
+	remedy := fmt.Sprintf("Leave %s as it was, and use %s in a new field or rpc.", at.text, at.is.Name)
+	f.Advice = append(f.Advice, Advice{Remedy: remedy})
 }
 
 func uncheckedPlace(at place) *Finding {

@@ -99,10 +99,12 @@ func (j memoryJudge) members(ifNew func(*member) aspect) []*Finding {
 		f.Site = Site{NewEnum: is, NewValue: value}
 		add(f, valueMember(value))
 	}
-	keepFirst := keepFirstValue(is, j.ledger, j.nameOfZero())
+	zeroName := j.nameOfZero()
 	for _, f := range findings {
-		if f.Impact.On(Binary) != Safe {
-			f.Advice = append(f.Advice, Advice{Remedy: keepFirst})
+		value := f.Site.NewValue
+		returnsToZero := value.Name == zeroName && j.ledger.isComplete()
+		if f.Impact.On(Binary) != Safe && (is.Closed || value.Number == 0 || returnsToZero) {
+			f.Advice = append(f.Advice, Advice{Remedy: keepFirstValue(is, j.ledger, zeroName)})
 		}
 	}
 	return findings
@@ -124,10 +126,10 @@ func (j memoryJudge) member(m *member, ifNew func(*member) aspect) []aspect {
 	switch {
 	case j.ledger.comesBack(m):
 		return []aspect{number, name}
-	case former == nil:
-	case former.number == m.number && m.withName(former.name).isTwinOf(former):
+	case former == nil || !m.withName(former.name).withNumber(former.number).isTwinOf(former):
+	case former.number == m.number:
 		return []aspect{restyledSinceRetired(former, m), name}
-	case former.number != m.number && !j.ledger.is.Numbers.Contains(former.number):
+	case !j.ledger.is.Numbers.Contains(former.number):
 		moved := renumberedSinceRetired(former, m)
 		if j.ledger.isComplete() {
 			moved.remedy = j.ledger.restoreNumber(m.name, former.number)

@@ -28,7 +28,8 @@ func (e *enumJudge) value(m valueMatch) *Finding {
 	if !f.describe(aspects...) {
 		return nil
 	}
-	if f.TakesUsedNumber() || slices.Contains(f.aspectRules, ValueRenumbered) {
+	hasWrongNumber := f.TakesUsedNumber() || slices.Contains(f.aspectRules, ValueRenumbered)
+	if hasWrongNumber && (e.newEnum.Closed || m.new.Number == 0 || m.old != nil && m.old.Number == 0) {
 		f.Advice = append(f.Advice, Advice{Remedy: e.keepFirst})
 	}
 	if m.old != nil {

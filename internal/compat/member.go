@@ -52,6 +52,9 @@ func (m *member) isTwinOf(claimant *member) bool {
 
 // withName returns the member under another name, and the JSON key that goes with that.
 func (m *member) withName(name string) *member {
+	if name == m.name {
+		return m
+	}
 	if m.field == nil {
 		renamed := *m.value
 		renamed.Name = name

@@ -1,6 +1,7 @@
 package oracle_test
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -248,15 +249,20 @@ func (j judge) enumCounterpart(from, to protoreflect.EnumDescriptor, n enumNumbe
 		return n, true
 	}
 	was, is := j.writer.enumModels[from.FullName()], j.reader.enumModels[to.FullName()]
-	if was == nil || is == nil || was.lineage != is.lineage {
-		if named := to.Values().ByName(from.Values().ByNumber(n).Name()); j.json && named != nil {
-			return named.Number(), true
-		}
-		goesByName := j.json && j.farApart
-		return n, !goesByName && to.Values().ByNumber(n) != nil
+	if was == nil || is == nil {
+		return n, to.Values().ByNumber(n) != nil
 	}
-	id := was.values[slices.IndexFunc(was.values, func(v value) bool { return v.number == int32(n) })].id
-	if i := slices.IndexFunc(is.values, func(v value) bool { return v.id == id }); i >= 0 {
+	sent := was.values[slices.IndexFunc(was.values, func(v value) bool { return v.number == int32(n) })]
+	isSame := func(v value) bool { return v.id == sent.id }
+	switch {
+	case was.lineage == is.lineage:
+	case j.json && j.farApart:
+		text := cmp.Or(sent.jsonName, sent.name)
+		isSame = func(v value) bool { return v.jsonName == text || slices.Contains(v.names(), text) }
+	default:
+		return n, to.Values().ByNumber(n) != nil
+	}
+	if i := slices.IndexFunc(is.values, isSame); i >= 0 {
 		return enumNumber(is.values[i].number), true
 	}
 	return n, false

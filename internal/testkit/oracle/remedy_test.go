@@ -18,7 +18,7 @@ import (
 var namesAnEdit = regexp.MustCompile(`number -?\d|Take \d|reserved |json_name = `)
 
 func TestFollowingARemedyMendsTheFinding(t *testing.T) {
-	var mustOccur []string
+	mustOccur := []string{"remedies verified"}
 	for _, i := range instructions() {
 		mustOccur = append(mustOccur, "followed: "+i.pattern)
 	}
@@ -48,8 +48,10 @@ func (t *trial) checkRemedies() {
 			t.Errorf("the test cannot follow %q", rest)
 		}
 		if r.isBlocked {
+			t.seen["remedies that another edit blocks"]++
 			continue
 		}
+		t.seen["remedies verified"]++
 		if err := r.verify(result, f, strings.Trim(rest, " .") == ""); err != nil {
 			t.Errorf("in %s, %s %s says %q, but %v\n%s", encodings, f.Rule, f.Subject, remedy, err, r.text())
 		}

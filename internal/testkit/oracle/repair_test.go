@@ -21,7 +21,7 @@ type repair struct {
 	encodings compat.Encodings
 	followed  []*compat.Finding
 	// isBlocked is set if a field is to keep a type that the change has made unfit for it,
-	// or whose name has gone to another type.
+	// or if that type's name or the message's has gone to another.
 	isBlocked bool
 }
 
@@ -183,7 +183,8 @@ func (r *repair) splitField(f *compat.Finding, words []string) {
 	noLongerSuitsMap := e != nil && old.label == mapped && e.values[0].number != 0
 	namesake, _ := r.typeNamed(f.Site.OldField.Type.Name)
 	hasLostItsName := namesake != nil && namesake.id != old.typ.id
-	r.isBlocked = noLongerSuitsMap || hasLostItsName
+	isAnotherMessage := m.lineage != oldOwner.id && f.Site.OldMessage.Name == ownerOf(f)
+	r.isBlocked = noLongerSuitsMap || hasLostItsName || isAnotherMessage
 	r.conform()
 }
 
