@@ -48,6 +48,20 @@ func (l *ledger) takeFreeNumber(forExtension bool) (int32, bool) {
 	return number, true
 }
 
+// freeNumbersOf returns those that suit every memory which a pair's new type is held to.
+func (j *judge) freeNumbersOf(p *pair) *freeNumbers {
+	key := namePair{p.oldName, p.newName}
+	if j.free[key] == nil {
+		n := j.numberingOf(slices.Concat(j.memoriesOf(p), []shape.Name{p.newName}, j.placesGetting()[p.newName]))
+		if p.newMessage != nil {
+			j.free[key] = n.freeForFields(p.newMessage)
+		} else {
+			j.free[key] = n.freeForValues()
+		}
+	}
+	return j.free[key]
+}
+
 // numbering is what is known of the numbers of one type.
 type numbering struct {
 	used, reserved, forExtensions []shape.Range

@@ -15,6 +15,8 @@ type judge struct {
 	related   []*shape.Contract
 	// recalls has the values of recalled, in the order in which they were found.
 	recalls []*recall
+	// free is shared by all the ledgers of one pair of types.
+	free map[namePair]*freeNumbers
 
 	// Each of these takes a pass over a contract, so it waits until a rule asks.
 	oldExtendees, newExtendees   func() map[string]shape.Name
@@ -26,6 +28,7 @@ type judge struct {
 func newJudge(m *matching, options Options) *judge {
 	return &judge{
 		matching:       m,
+		free:           map[namePair]*freeNumbers{},
 		unrelated:      options.Unrelated,
 		related:        options.Related,
 		oldExtendees:   sync.OnceValue(func() map[string]shape.Name { return Extendees(m.old) }),

@@ -32,7 +32,7 @@ func (j *judge) compareElements(t *tally, was, is element, inJSON bool) link {
 	}
 	doubt := hurtsBothWays(Risky, Risky)
 	if p.isEmptied() {
-		t.add(emptied(p))
+		t.add(p.emptied())
 		doubt = Hurts(NewToOld, Risky, Risky) // A reader without fields can mistake nothing.
 	}
 	switch {

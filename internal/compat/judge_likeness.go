@@ -52,7 +52,14 @@ func (p *pair) isEmptied() bool {
 
 // emptied is the harm to an old reader that still expects content. Reserving the
 // fields says that none does.
-func emptied(p *pair) Advice {
+func (p *pair) emptied() Advice {
+	if p.emptying == nil {
+		p.emptying = new(adviceOnEmptying(p))
+	}
+	return *p.emptying
+}
+
+func adviceOnEmptying(p *pair) Advice {
 	missing := subtract(declaredNames(p.oldMessage), p.newMessage.Reserved)
 	return Advice{
 		Harm:      Hurts(NewToOld, RiskyIf(len(missing.Numbers) > 0), RiskyIf(len(missing.Names) > 0)),

@@ -37,23 +37,27 @@ func (j *judge) memoriesOf(p *pair) []shape.Name {
 // ledgerOf enters the named memories of the old side, and then the pair's old members.
 func (j *judge) ledgerOf(p *pair, memories []shape.Name) *ledger {
 	l := &ledger{numbers: map[int32][]*member{}, spellings: map[string][]*member{}}
-	// A remedy must suit every memory that the new type is held to, here or elsewhere.
-	allNames := func() []shape.Name {
-		return slices.Concat([]shape.Name{p.oldName, p.newName}, memories, j.placesGetting()[p.newName])
-	}
-	l.isComplete = sync.OnceValue(func() bool {
-		return !slices.ContainsFunc(allNames(), func(name shape.Name) bool {
-			return j.old.Retired[name] != nil && !slices.Contains(memories, name)
-		})
-	})
+	l.isComplete = sync.OnceValue(func() bool { return j.areAllMemories(p, memories) })
+	l.free = func() *freeNumbers { return j.freeNumbersOf(p) }
 	if p.oldMessage != nil {
 		j.enterFields(l, p, memories)
-		l.free = sync.OnceValue(func() *freeNumbers { return j.numberingOf(allNames()).freeForFields(p.newMessage) })
 	} else {
 		j.enterValues(l, p, memories)
-		l.free = sync.OnceValue(func() *freeNumbers { return j.numberingOf(allNames()).freeForValues() })
 	}
 	return l
+}
+
+// areAllMemories reports whether a pair's new type is held to none but the named ones.
+func (j *judge) areAllMemories(p *pair, memories []shape.Name) bool {
+	isNamed := map[shape.Name]bool{}
+	for _, name := range memories {
+		isNamed[name] = true
+	}
+	isLeftOut := func(name shape.Name) bool { return j.old.Retired[name] != nil && !isNamed[name] }
+	if isLeftOut(p.oldName) || isLeftOut(p.newName) {
+		return false
+	}
+	return !slices.ContainsFunc(j.placesGetting()[p.newName], isLeftOut)
 }
 
 func (j *judge) enterFields(l *ledger, p *pair, memories []shape.Name) {

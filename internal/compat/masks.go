@@ -41,9 +41,15 @@ type maskSpreader struct {
 	holders    map[shape.Name][]*shape.Message
 	responses  map[shape.Name][]shape.Name
 	inRequests map[shape.Name]bool
-	// Each of these has the messages for which one step was taken.
-	responsesDone, holdersDone map[shape.Name]bool
-	subMessagesDone            map[shape.Name][]shape.Name
+	// Each of these has all for which one step was taken.
+	usesDone        map[maskUse]bool
+	responsesDone   map[shape.Name]bool
+	subMessagesDone map[shape.Name][]shape.Name
+}
+
+type maskUse struct {
+	holder                        shape.Name
+	isForReading, isAboutResponse bool
 }
 
 func newMaskSpreader(c *shape.Contract) *maskSpreader {
@@ -53,7 +59,7 @@ func newMaskSpreader(c *shape.Contract) *maskSpreader {
 		holders:         holdersIn(c),
 		responses:       map[shape.Name][]shape.Name{},
 		responsesDone:   map[shape.Name]bool{},
-		holdersDone:     map[shape.Name]bool{},
+		usesDone:        map[maskUse]bool{},
 		subMessagesDone: map[shape.Name][]shape.Name{},
 	}
 	for _, rpc := range c.RPCs {
@@ -71,16 +77,18 @@ func (s *maskSpreader) add(holder *shape.Message, field *shape.Field) {
 	if isAboutResponse {
 		s.coverResponses(holder.Name, mask)
 	}
-	if isAboutResponse && isForReading {
+	// Two masks of one message that are for the same use reach the same.
+	use := maskUse{holder.Name, isForReading, isAboutResponse}
+	if isAboutResponse && isForReading || s.usesDone[use] {
 		return
 	}
+	s.usesDone[use] = true
 	beside := s.coverSubMessages(holder, mask)
 	if !isAboutResponse && !hasResourceAmong(holder.Name, beside) {
 		s.cover([]shape.Name{holder.Name}, mask)
 	}
 	// A mask among options is about the messages beside those.
-	if len(beside) == 0 && !isForReading && !s.holdersDone[holder.Name] {
-		s.holdersDone[holder.Name] = true
+	if len(beside) == 0 && !isForReading {
 		for _, outer := range s.holders[holder.Name] {
 			s.coverSubMessages(outer, mask)
 		}

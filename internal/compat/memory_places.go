@@ -4,7 +4,7 @@ import "github.com/wirefreeze/wirefreeze/internal/shape"
 
 // maxCopied limits how many members one freeze copies into the memories of places.
 // Past it, the places that come to hold one type share that type's memory.
-const maxCopied = 2_000_000
+const maxCopied = 500_000
 
 // addPlaces lets each place remember the type that leaves it, since that type's
 // data may still arrive there. A retired place keeps its memory, in case it comes back.

@@ -1,7 +1,9 @@
 package compat_test
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/wirefreeze/wirefreeze/internal/compat"
@@ -294,5 +296,28 @@ func TestADeletedNameIsNotFreedForAUserOutOfScope(t *testing.T) {
 		if slices.ContainsFunc(result.Findings, isHarmful) != wantHarm {
 			t.Errorf("in the scope %s the findings are %q", scope, summarize(result.Findings))
 		}
+	}
+}
+
+func TestPlacesPastTheLimitShareTheirTypesMemory(t *testing.T) {
+	const count = 800 // So many places, each with so many fields, pass the limit.
+	fields := func(typeName string) string {
+		var text strings.Builder
+		for i := 1; i <= count; i++ {
+			fmt.Fprintf(&text, "%s f%d = %[2]d; ", typeName, i)
+		}
+		return text.String()
+	}
+	before := proto3(t, "message M { "+fields("Big")+"} message Big { "+fields("int32")+"}")
+	const imports = `import "google/protobuf/empty.proto"; `
+	after := proto3(t, imports+"message M { "+fields("google.protobuf.Empty")+"}")
+	frozen := testkit.Compare(t, before, after).Next(nil)
+	if last := shape.FieldPlace("shop.M", count); frozen.Retired[last] != nil {
+		t.Fatalf("%s has a memory of its own", last)
+	}
+	refilled := strings.Replace(fields("google.protobuf.Empty"), "google.protobuf.Empty f800", "R f800", 1)
+	next := proto3(t, imports+"message R { bool ok = 1; } message M { "+refilled+"}")
+	if got := worst(testkit.Compare(t, frozen, next).Findings)[compat.Binary]; got != compat.Breaking {
+		t.Errorf("reusing a number in the last place is %s", got)
 	}
 }

@@ -41,7 +41,8 @@ type pair struct {
 	// moves caches defaultMoves.
 	moves map[numberPair][]Use
 
-	// alike, oneofWords and enumWords cache what the rules on meaning work out.
+	// These cache what the rules on meaning work out.
+	emptying   *Advice
 	alike      likeness
 	oneofWords map[int32]oneofWords
 	enumWords  []string
