@@ -104,7 +104,8 @@ func (j *judge) areUnrelatedTypes(holder *pair, was, is *shape.Field) bool {
 		return false
 	}
 	context := slices.Concat(shortNameWords(holder.oldName, holder.newName), holder.wordsOfOneof(was).ofTypes)
-	return areUnrelated(p.oldName.Short(), p.newName.Short(), context) && (p.oldEnum == nil || !p.likeness().hasRelatedMember)
+	keepsAValue := p.oldEnum != nil && p.likeness().hasRelatedMember
+	return !keepsAValue && areUnrelated(p.oldName.Short(), p.newName.Short(), context)
 }
 
 // oneofWords are the words that all the members of a oneof have in common.

@@ -81,7 +81,8 @@ func unlessRestored(claimant, m *member) string {
 	if claimant == nil || !claimant.retired || claimant.stale || claimant.name != m.name {
 		return ""
 	}
-	return fmt.Sprintf("If it is the retired one, declare it as it was: `%s`. If it is not:", claimant.declaration.Shown)
+	const format = "If it is the retired one, declare it as it was: `%s`. If it is not:"
+	return fmt.Sprintf(format, claimant.declaration.Shown)
 }
 
 // anotherMember returns a claimant that is neither m as it was retired, nor its former self.

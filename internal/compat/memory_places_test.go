@@ -214,7 +214,10 @@ func TestFieldsThatComeBack(t *testing.T) {
 				proto2 + `message M {}`,
 				proto2 + `message M { optional I i = 1; } message I { required E e = 1; } enum E { A = 1; C = 3; }`,
 			},
-			want: []string{"enum-value-added shop.E.C breaking breaking", "enum-value-removed shop.E.B breaking breaking"},
+			want: []string{
+				"enum-value-added shop.E.C breaking breaking",
+				"enum-value-removed shop.E.B breaking breaking",
+			},
 		},
 	})
 }
