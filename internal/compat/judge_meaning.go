@@ -44,6 +44,9 @@ func (j *judge) renamedField(f *Finding, p *pair, m fieldMatch) aspect {
 	case p.relation == retargeted && p.areUnrelatedFields(was, is):
 		f.Site.AreUnrelated = true
 		return aspect{rule: FieldRenamed, impact: hurtsBothWays(Breaking, Safe), effect: readAs, noWitness: onlyMeaning}
+	case p.relation == retargeted && j.newTypeExisted(p) && !isOneNameOrLonger(was.Name, is.Name):
+		f.Site.AreUnrelated = true
+		return aspect{rule: FieldRenamed, impact: hurtsBothWays(Risky, Safe), effect: readAs, noWitness: onlyMeaning}
 	case p.areUnrelatedFields(was, is) && j.areUnrelatedTypes(p, was, is):
 		f.Site.AreUnrelated = true
 		return aspect{
@@ -55,6 +58,11 @@ func (j *judge) renamedField(f *Finding, p *pair, m fieldMatch) aspect {
 		}
 	}
 	return j.underMask(p, was)
+}
+
+// isOneNameOrLonger tells time and start_time from start_time and end_time.
+func isOneNameOrLonger(a, b string) bool {
+	return foldName(a) == foldName(b) || extends(a, b) || extends(b, a)
 }
 
 func readAsEachOther(oldName, newName string) string {

@@ -81,8 +81,12 @@ func unlessRestored(claimant, m *member) string {
 	if claimant == nil || !claimant.retired || claimant.stale || claimant.name != m.name {
 		return ""
 	}
-	const format = "If it is the retired one, declare it as it was: `%s`. If it is not:"
-	return fmt.Sprintf(format, claimant.declaration.Shown)
+	asItWas := "as it was"
+	if m.field != nil && m.field.IsInOneof() && !claimant.field.IsInOneof() {
+		asItWas += ", outside the oneof"
+	}
+	const format = "If it is the retired one, declare it %s: `%s`. If it is not:"
+	return fmt.Sprintf(format, asItWas, claimant.declaration.Shown)
 }
 
 // anotherMember returns a claimant that is neither m as it was retired, nor its former self.

@@ -65,7 +65,7 @@ func (j *judge) addedRPC(is *shape.RPC) aspect {
 		j.currentName(was.Response.Message) == is.Response.Message
 	verdict := max(breakingIf(!sameStreaming(was, is)), RiskyIf(!sameMessages))
 	retired := "takes the path of the retired `" + was.String() + "`"
-	if was.Stale {
+	if was.Stale || j.isDisplaced(was.Request.Message) || j.isDisplaced(was.Response.Message) {
 		verdict = Breaking
 		retired += ", whose messages have changed since"
 	}

@@ -80,9 +80,10 @@ func (j *judge) enterFields(l *ledger, p *pair, memories []shape.Name) {
 	})
 	for _, name := range memories {
 		for _, r := range j.old.MemoryOf(name).Fields {
+			isStale := r.Stale || j.isDisplaced(r.Type.Name)
 			r.Type.Name = j.currentName(r.Type.Name)
 			m := fieldMember(&r.Field)
-			m.stale = r.Stale
+			m.stale = isStale
 			l.enterRetired(m, r.Except)
 		}
 	}

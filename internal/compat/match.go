@@ -32,7 +32,7 @@ type matching struct {
 	// recalled has the deleted types that come back to a place where they travelled.
 	// The judge fills it in, since that takes the ledgers, and Next reads it.
 	recalled map[shape.Name]*recall
-	// The graphs are nil unless a type is gone or added.
+	// The graphs are nil unless a type is gone, added or taken over.
 	oldGraph, newGraph *graph
 	// spent and allowance limit the work. See afford.
 	spent, allowance int
@@ -82,7 +82,7 @@ func matchWith(
 		}
 	}
 	m.explore(ctx)
-	if len(m.gone)+len(m.added) > 0 && ctx.Err() == nil {
+	if len(m.gone)+len(m.added)+len(takenOver) > 0 && ctx.Err() == nil {
 		renamable := slices.Concat(m.gone, slices.Sorted(maps.Keys(takenOver)))
 		m.oldGraph = newGraph(before, renamable, m.added, m.scope)
 		m.newGraph = newGraph(after, m.added, m.gone, m.scope)

@@ -123,7 +123,7 @@ func (m *fieldMatcher) matchRestyled() {
 	byOldField := map[*shape.Field]*leftover{}
 	for _, match := range m.matches {
 		if match.new == nil {
-			byOldField[match.old] = &leftover{name: match.old.Name, number: match.old.Number}
+			byOldField[match.old] = leftoverField(match.old)
 			r.olds = append(r.olds, byOldField[match.old])
 		}
 	}
@@ -132,7 +132,7 @@ func (m *fieldMatcher) matchRestyled() {
 	}
 	for i := range m.is.Fields {
 		if f := &m.is.Fields[i]; m.isFree(f) {
-			r.news = append(r.news, &leftover{name: f.Name, number: f.Number})
+			r.news = append(r.news, leftoverField(f))
 		}
 	}
 	r.contextWords = shortNameWords(m.was.Name, m.is.Name)
@@ -143,6 +143,10 @@ func (m *fieldMatcher) matchRestyled() {
 		}
 		return nil
 	})
+}
+
+func leftoverField(f *shape.Field) *leftover {
+	return &leftover{name: f.Name, number: f.Number, typeText: bareType(f)}
 }
 
 func shortNameWords(was, is shape.Name) []string {

@@ -112,11 +112,12 @@ func (s moveSearch) searchWhole(path []*shape.Field, visited map[shape.Name]bool
 			s.searchWhole(further, visited)
 		}
 	}
-	// Many types happen to have an id or a name. So one bare name counts only with the same
-	// kind of data, in a type that is new, has nothing else, or is the old one in a wrapper.
 	isWrapped := s.pair.relation == retargeted && (name == s.pair.oldName || name == s.pair.newName)
-	isTelling := isMadeForThem && s.inner == newSide || len(message.Fields) == 1 || isWrapped
+	isNewSection := isMadeForThem && s.inner == newSide && len(path) == 1 && path[0].Cardinality.Singular()
 	for found, at := range hits {
+		// Many types happen to have an id or a name. By itself, such a field counts only in
+		// a type that is a new section of the message, has nothing else, or is the old one.
+		isTelling := !isCommonName(at[len(at)-1].Name) || isNewSection || len(message.Fields) == 1 || isWrapped
 		if anyIsQualified || len(hits) > 1 || isTelling && s.holdsSameData(found, at) {
 			found.nestedAt = at
 		}
@@ -138,18 +139,11 @@ func (s moveSearch) find(path []*shape.Field) (found *fieldMatch, isQualified bo
 // holdsSameData tells a field that moved from one that was replaced by another kind of data.
 func (s moveSearch) holdsSameData(found *fieldMatch, path []*shape.Field) bool {
 	outer, inner := found.on(s.inner.other()), path[len(path)-1]
-	if !isSameContainer(outer, inner) {
-		return false
+	a, b := unwrapped(outer.Type), unwrapped(inner.Type)
+	if a.Name == "" && b.Name == "" {
+		return isSameContainer(outer, inner) && readBinary(element{Type: a}, element{Type: b}).verdict != Breaking
 	}
-	was, is := unwrapped(outer.Type), unwrapped(inner.Type)
-	if s.inner == oldSide {
-		was, is = is, was
-	}
-	if was.Name == "" && is.Name == "" {
-		return readBinary(element{Type: was}, element{Type: is}).verdict != Breaking
-	}
-	mayBeRenamed := !defines(s.new, was.Name) && !defines(s.old, is.Name)
-	return was.Kind == is.Kind && (s.currentName(was.Name) == is.Name || was.Name == is.Name || mayBeRenamed)
+	return isSameContainer(outer, inner) && a.Kind == b.Kind
 }
 
 // unwrapped takes a wrapper such as Int64Value for the scalar in it.

@@ -12,6 +12,8 @@ import (
 type leftover struct {
 	name   string
 	number int32
+	// typeText is the declared type of a field, and is empty for an enum value.
+	typeText string
 	// partner is the member that it is on the other side, once that is found.
 	partner *leftover
 }
@@ -35,13 +37,19 @@ func (r restyling) match() {
 	// Names that differ in more than a prefix may well be a removal and an addition.
 	// They are taken for one member only where that would give a number a new meaning.
 	oldNames, newNames := unmatchedByNumber(r.olds), unmatchedByNumber(r.news)
-	displaces := func(was, is *leftover) bool {
+	staysAsOld := func(was *leftover) bool {
 		occupant := newNames[was.number]
-		staysAsOld := extends(occupant, was.name) && intersects(wordsOf(occupant), oldMarks)
-		return !staysAsOld && (occupant != "" || oldNames[is.number] != "")
+		return extends(occupant, was.name) && intersects(wordsOf(occupant), oldMarks)
+	}
+	displaces := func(was, is *leftover) bool {
+		return !staysAsOld(was) && (newNames[was.number] != "" || oldNames[is.number] != "")
 	}
 	core := func(name string) []string { return []string{coreOf(name, r.contextWords)} }
-	r.matchByKeys(core, core, displaces)
+	r.matchByKeys(core, core, func(was, is *leftover) bool {
+		// A field that keeps its type has no reason for a new number.
+		keepsType := was.typeText != "" && was.typeText == is.typeText
+		return displaces(was, is) || keepsType && !staysAsOld(was)
+	})
 
 	// The weakest likeness also gives way to any longer name under the same number.
 	r.matchByKeys(r.ownWordsAmong(r.olds), r.ownWordsAmong(r.news), func(was, is *leftover) bool {
@@ -143,7 +151,7 @@ func stemsWithout(prefixWords []string) keyMaker {
 		words := wordsOf(name)
 		for cut := 1; cut < min(len(words), longestPrefix); cut++ {
 			if madeOfWords.MatchString(strings.Join(words[:cut], "")) {
-				stems = append(stems, strings.Join(words[cut:], ""))
+				stems = append(stems, joinWords(words[cut:]))
 			}
 		}
 		return stems
@@ -152,5 +160,5 @@ func stemsWithout(prefixWords []string) keyMaker {
 
 // coreOf returns a folded name without the words of its context, unless it has no others.
 func coreOf(name string, contextWords []string) string {
-	return cmp.Or(strings.Join(withoutWords(wordsOf(name), contextWords), ""), foldName(name))
+	return cmp.Or(joinWords(withoutWords(wordsOf(name), contextWords)), foldName(name))
 }

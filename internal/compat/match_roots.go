@@ -57,6 +57,16 @@ func outlineOf(c *shape.Contract, name shape.Name) outline {
 	return o
 }
 
+// keepExactNames is for a new enum that comes with a field of its own. That is a purpose
+// of its own, so LOW and HIGH under another prefix do not make it an old enum.
+func (o outline) keepExactNames() {
+	for i := range o.members {
+		if o.Kind == shape.EnumKind {
+			o.members[i].name = o.members[i].exactName
+		}
+	}
+}
+
 func nameAndLayout(o outline) string { return o.Name.Short() + " " + layout(o) }
 
 func nameAndFirstMember(o outline) string {
@@ -101,6 +111,9 @@ func (m *matching) unmatchedOutlines() (olds, news []outline) {
 	for _, name := range m.added {
 		if isOwn(m.new, name) && m.renamedFrom[name] == nil {
 			news = append(news, outlineOf(m.new, name))
+			if !m.newGraph.isRoot(name) {
+				news[len(news)-1].keepExactNames()
+			}
 		}
 	}
 	return olds, news

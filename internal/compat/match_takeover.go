@@ -7,48 +7,91 @@ import (
 	"github.com/wirefreeze/wirefreeze/internal/shape"
 )
 
-// findTakenOver returns the names that a new type has taken over: the old type
-// lives on under a new name, and no place on the wire has the name on both sides.
+// findTakenOver returns the names that a new type has taken over. No place on the wire
+// has such a name on both sides, and the old type lives on under another name or is gone.
 func (m *matching) findTakenOver() map[shape.Name]bool {
-	heirs := m.heirs()
-	hasChanged := func(name shape.Name) bool { return m.byName[namePair{name, name}] != nil }
-	names := slices.Sorted(maps.Keys(heirs))
-	if !slices.ContainsFunc(names, hasChanged) {
+	replacements := m.replacements()
+	suspects := m.old.Reached(m.typesThatLeftAPlace()...)
+	var names []shape.Name
+	for name := range suspects {
+		if m.mayBeTakenOver(name, replacements[name]) {
+			names = append(names, name)
+		}
+	}
+	if len(names) == 0 {
 		return nil
 	}
 	// A root is found by its name, so for it the name is the place.
-	for _, root := range slices.Concat(rootsAmong(m.old, slices.Clone(names)), rootsAmong(m.new, names)) {
-		delete(heirs, root)
+	all := slices.Collect(maps.Keys(suspects))
+	remaining := slices.DeleteFunc(slices.Clone(all), func(name shape.Name) bool { return !defines(m.new, name) })
+	for _, name := range slices.Concat(rootsAmong(m.old, all), rootsAmong(m.new, remaining)) {
+		delete(suspects, name)
 	}
 	t := newTraffic(m)
-	t.visit(t.startNodes(heirs), func(*node) {})
+	t.visit(t.startNodes(suspects), func(*node) {})
 
 	takenOver := map[shape.Name]bool{}
-	for name, candidates := range heirs {
-		tookItsPlace := func(heir shape.Name) bool { return t.wasVisited(name, heir) }
-		if hasChanged(name) && !t.wasVisited(name, name) && slices.ContainsFunc(candidates, tookItsPlace) {
+	for _, name := range names {
+		if suspects[name] && !t.wasVisited(name, name) {
 			takenOver[name] = true
 		}
 	}
 	return takenOver
 }
 
-// heirs returns the new types that stand somewhere in the place of each own type
-// whose name is still in use, and does not itself travel in an Any.
-func (m *matching) heirs() map[shape.Name][]shape.Name {
-	heirs := map[shape.Name][]shape.Name{}
+// typesThatLeftAPlace returns the old types of the fields that are gone, and of the
+// places that hold another type now.
+func (m *matching) typesThatLeftAPlace() (names []shape.Name) {
 	for _, p := range m.pairs {
-		was, _ := p.origins()
-		isReplaced := p.relation == retargeted && p.isNamed() && !defines(m.old, p.newName)
-		if isReplaced && was == shape.Own && !m.anyPayloads.Named.Match(p.oldName) && p.keepsEveryMember() {
-			heirs[p.oldName] = append(heirs[p.oldName], p.newName)
+		if p.relation == retargeted && p.isNamed() {
+			names = append(names, p.oldName)
+		}
+		for _, f := range p.fields {
+			if f.new == nil {
+				names = append(names, f.old.Type.Name)
+			}
 		}
 	}
-	return heirs
+	return names
 }
 
-// keepsEveryMember reports whether the new type has each old member under its name and
-// number, as the same type under another name does, and a wrapper or a summary does not.
+// replacements returns the pairs in which another type stands in the place of each old one.
+func (m *matching) replacements() map[shape.Name][]*pair {
+	replacements := map[shape.Name][]*pair{}
+	for _, p := range m.pairs {
+		if p.relation == retargeted && p.isNamed() {
+			replacements[p.oldName] = append(replacements[p.oldName], p)
+		}
+	}
+	return replacements
+}
+
+// mayBeTakenOver reports whether a name seems to stand for two types: the old one has a
+// copy under a new name, or the two are strangers that give one number different meanings.
+func (m *matching) mayBeTakenOver(name shape.Name, replacements []*pair) bool {
+	namesakes := m.byName[namePair{name, name}]
+	if namesakes == nil || !isOwn(m.old, name) || slices.ContainsFunc(replacements, (*pair).isWrapping) {
+		return false
+	}
+	isCopy := func(p *pair) bool { return !defines(m.old, p.newName) && p.keepsEveryMember() }
+	switch travel, _ := m.travelsInAny(name); travel {
+	case surelyInAny:
+		return false
+	case possiblyInAny:
+		return slices.ContainsFunc(replacements, isCopy) // The rename is then risky.
+	default:
+		areStrangers := namesakes.contradicts() && !namesakes.sharesATellingName()
+		return areStrangers || slices.ContainsFunc(replacements, isCopy)
+	}
+}
+
+// isWrapping reports whether the new message holds the old one.
+func (p *pair) isWrapping() bool {
+	holdsOld := func(f shape.Field) bool { return f.Type.Name == p.oldName }
+	return p.newMessage != nil && slices.ContainsFunc(p.newMessage.Fields, holdsOld)
+}
+
+// keepsEveryMember reports whether the new type has each old member under its number.
 func (p *pair) keepsEveryMember() bool {
 	if p.values != nil {
 		return !slices.ContainsFunc(p.values.matches, func(m valueMatch) bool {
@@ -56,17 +99,39 @@ func (p *pair) keepsEveryMember() bool {
 		})
 	}
 	return !slices.ContainsFunc(p.fields, func(m fieldMatch) bool {
-		if m.old == nil {
-			return m.new.Type.Name == p.oldName
-		}
-		return m.new == nil || m.new.Name != m.old.Name || m.new.Number != m.old.Number
+		return m.old != nil && (m.new == nil || m.new.Name != m.old.Name || m.new.Number != m.old.Number)
 	})
 }
 
-// startNodes returns a node for every rpc's payloads, and for every old message that
-// has no heir. Whatever the new side lacks may just be missing from its inputs, so
-// the types that it held are taken to travel as before.
-func (t *traffic) startNodes(heirs map[shape.Name][]shape.Name) []*node {
+// contradicts reports whether the two types have different members under one number.
+func (p *pair) contradicts() bool {
+	if p.oldEnum != nil {
+		return slices.ContainsFunc(p.oldEnum.Values, func(was shape.Value) bool {
+			is := p.newEnum.Value(was.Number)
+			return is != nil && is.Name != was.Name
+		})
+	}
+	return slices.ContainsFunc(p.oldMessage.Fields, func(was shape.Field) bool {
+		is := p.newMessage.Field(was.Number)
+		return is != nil && (is.Name != was.Name || is.Type.Kind != was.Type.Kind)
+	})
+}
+
+// sharesATellingName reports whether the two types have a member in common, under a name
+// that not every type has.
+func (p *pair) sharesATellingName() bool {
+	if p.oldEnum != nil {
+		return p.likeness().hasRelatedMember
+	}
+	return slices.ContainsFunc(p.fields, func(m fieldMatch) bool {
+		return m.old != nil && m.new != nil && !isCommonName(m.old.Name) && !p.areUnrelatedFields(m.old, m.new)
+	})
+}
+
+// startNodes returns a node for every rpc's payloads, and for every old message that is
+// no suspect. Whatever the new side lacks may just be missing from its inputs, so the
+// types that it held are taken to travel as before.
+func (t *traffic) startNodes(suspects map[shape.Name]bool) []*node {
 	var nodes []*node
 	asBefore := func(name shape.Name) { nodes = append(nodes, t.node(name, name)) }
 	for name, rpc := range t.old.RPCs {
@@ -80,7 +145,7 @@ func (t *traffic) startNodes(heirs map[shape.Name][]shape.Name) []*node {
 	}
 	for name, message := range t.old.Messages {
 		switch current := t.currentName(name); {
-		case heirs[name] != nil:
+		case suspects[name]:
 		case t.new.Messages[current] != nil:
 			nodes = append(nodes, t.node(name, current))
 		default:
@@ -90,4 +155,9 @@ func (t *traffic) startNodes(heirs map[shape.Name][]shape.Name) []*node {
 		}
 	}
 	return nodes
+}
+
+// isDisplaced reports whether an old type is gone, and another has taken over its name.
+func (m *matching) isDisplaced(name shape.Name) bool {
+	return m.takenOver[name] && m.renamedTo[name] == nil
 }

@@ -116,6 +116,16 @@ func TestRestyledNames(t *testing.T) {
 			`message M { string login = 1; string user_age = 2; }`,
 			"safe breaking",
 		},
+		"a field that gains the message's name, under a fresh number": {
+			`message Order { string id = 1; }`,
+			`message Order { reserved 1; reserved "id"; string order_id = 2; }`,
+			"breaking breaking",
+		},
+		"digits that only look alike": {
+			`enum V { UNSET = 0; V_1_1 = 1; }`,
+			`enum V { UNSET = 0; reserved 1; reserved "V_1_1"; V_11 = 2; }`,
+			"safe safe",
+		},
 	})
 }
 
@@ -160,6 +170,11 @@ func TestEnumsThatNothingRefersTo(t *testing.T) {
 			`enum Invalid { INVALID_UNSET = 0; INVALID_LATE = 1; INVALID_LOST = 2; }`,
 			`enum Bad { BAD_UNSET = 0; BAD_LOST = 1; BAD_LATE = 2; }`,
 			"breaking breaking",
+		},
+		"deleted, while a new field gets a similar one": {
+			`message M {} enum A { A_UNSET = 0; A_LOW = 1; A_HIGH = 2; }`,
+			`message M { B b = 1; } enum B { B_UNSET = 0; B_LOW = 1; B_MID = 2; B_HIGH = 3; }`,
+			"safe safe",
 		},
 	})
 }
@@ -228,6 +243,16 @@ func TestRenamesThatMayBeReuse(t *testing.T) {
 			`message C { Size size = 1; } enum Size { UNSET = 0; SMALL = 1; }`,
 			"risky breaking",
 		},
+		"a typo mended": {
+			`message C { Reciept reciept = 1; } message Reciept {}`,
+			`message C { Receipt receipt = 1; } message Receipt {}`,
+			"safe breaking",
+		},
+		"vowels put back": {
+			`message C { Cfg cfg = 1; } message Cfg {}`,
+			`message C { Config config = 1; } message Config {}`,
+			"safe breaking",
+		},
 	})
 }
 
@@ -293,6 +318,37 @@ func TestPlacesPointedAtAnotherType(t *testing.T) {
 			`service S { rpc Get(Req) returns (Old); } message Old { string a = 1; } message O { bool a = 1; }`,
 			"breaking breaking",
 		},
+		"merged into a type with a similar field": {
+			`message M { A a = 1; B b = 2; } message A { int64 start_time = 1; }
+			message B { int64 end_time = 1; }`,
+			`message M { B a = 1; B b = 2; } message B { int64 end_time = 1; }`,
+			"risky breaking",
+		},
+		"a type goes with its field, and another takes the name": {
+			`message M { I i = 1; } message I { string sku = 1; }`,
+			`message M { reserved 1; reserved "i"; I j = 2; } message I { int64 weight = 1; }`,
+			"safe safe",
+		},
+		"two types swap names": {
+			`message M { A a = 1; B b = 2; } message A { string x = 1; } message B { int32 y = 1; }`,
+			`message M { B a = 1; A b = 2; } message B { string x = 1; } message A { int32 y = 1; }`,
+			"safe safe",
+		},
+		"a type changes its place, and swaps its own numbers": {
+			`message M { I i = 1; } message I { string payer = 1; string payee = 2; }`,
+			`message M { reserved 1; reserved "i"; I j = 2; } message I { string payer = 2; string payee = 1; }`,
+			"breaking safe",
+		},
+		"a second version is promoted": {
+			`message M { I i = 1; I2 j = 2; } message I { string a = 1; } message I2 { bool b = 1; }`,
+			`message M { reserved 1; reserved "i"; I j = 2; } message I { bool b = 1; }`,
+			"safe safe",
+		},
+		"a type loses one of two fields, and changes": {
+			`message M { I i = 1; I j = 2; } message I { string a = 1; }`,
+			`message M { reserved 1; reserved "i"; I j = 2; } message I { bool a = 1; }`,
+			"breaking breaking",
+		},
 	})
 }
 
@@ -319,8 +375,8 @@ func TestMovedFields(t *testing.T) {
 			"risky risky",
 		},
 		"beside a known type that happens to have the name": {
-			`message M { string city = 1; } message A { string city = 1; string zip = 2; }`,
-			`message M { reserved 1; reserved "city"; A a = 2; } message A { string city = 1; string zip = 2; }`,
+			`message M { string name = 1; } message A { string name = 1; string zip = 2; }`,
+			`message M { reserved 1; reserved "name"; A a = 2; } message A { string name = 1; string zip = 2; }`,
 			"safe safe",
 		},
 		"replaced by another kind of data": {
@@ -342,6 +398,17 @@ func TestMovedFields(t *testing.T) {
 		"a new name that a deleted sub-message happened to have": {
 			`message M { A a = 1; } message A { string id = 1; string code = 2; }`,
 			`message M { reserved 1; reserved "a"; string id = 2; }`,
+			"safe safe",
+		},
+		"into a known type": {
+			`message M { int64 cents = 1; Money tax = 2; } message Money { int64 cents = 1; string code = 2; }`,
+			`message M { reserved 1; reserved "cents"; Money tax = 2; Money total = 3; }
+			message Money { int64 cents = 1; string code = 2; }`,
+			"risky risky",
+		},
+		"a common name in the elements of a new list": {
+			`message M { string name = 1; }`,
+			`message M { reserved 1; reserved "name"; repeated T t = 2; } message T { string name = 1; bool on = 2; }`,
 			"safe safe",
 		},
 	})

@@ -85,7 +85,6 @@ func (c candidates) addRetired(to *shape.Memory, from shape.Name, live *shape.Me
 		if live != nil {
 			f.Oneof = oneofAmong(live, &f.Field)
 		}
-		f.Stale = f.Stale || c.goesToUnrelatedType(f.Type.Name)
 		to.Fields = append(to.Fields, f)
 	}
 	to.Values = append(to.Values, earlier.Values...)
@@ -156,6 +155,7 @@ func (m *matching) settle(name shape.Name, memory *shape.Memory) {
 		if !tookAny {
 			continue
 		}
+		f.Stale = f.Stale || m.goesToUnrelatedType(f.Type.Name)
 		f.Type.Name = m.currentName(f.Type.Name)
 		f.Oneof = cmp.Or(mates[oneofOf(&f.Field)], f.Oneof)
 		f.AloneInOneof = false

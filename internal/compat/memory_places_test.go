@@ -253,6 +253,22 @@ func TestTheNameOfADeletedType(t *testing.T) {
 			},
 			want: []string{"number-reused shop.M.item breaking breaking"},
 		},
+		"nor after it was taken over in one step": {
+			history: []string{
+				before,
+				underFreshNumber,
+				`message M { Item item = 1; Item parcel = 2; }` + unrelated,
+			},
+			want: []string{"number-reused shop.M.item breaking breaking"},
+		},
+		"nor in the step that takes it over": {
+			history: []string{
+				`message M { Item item = 1; Item other = 2; } message Item { string sku = 1; }`,
+				`message M { Item other = 2; } message Item { string sku = 1; }`,
+				`message M { Item item = 1; reserved 2; reserved "other"; }` + unrelated,
+			},
+			want: []string{"number-reused shop.M.item breaking breaking"},
+		},
 		"is not free as a root": {
 			history: []string{
 				before,

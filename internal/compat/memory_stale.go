@@ -12,7 +12,7 @@ import (
 // goesToUnrelatedType reports whether the name of a deleted type goes to an unrelated one.
 func (m *matching) goesToUnrelatedType(name shape.Name) bool {
 	isBack := m.old.MemoryOf(name).Deleted != nil && !defines(m.old, name) && defines(m.new, name)
-	return isBack && m.recalled[name] == nil
+	return isBack && m.recalled[name] == nil || m.isDisplaced(name)
 }
 
 // markStale marks what is retired with a type that this change breaks. Whoever accepts

@@ -11,7 +11,21 @@ import (
 // This file reads names as people do: as words, whatever the style.
 
 // foldName takes out what is only style: case and underscores.
-func foldName(name string) string { return strings.ToUpper(strings.ReplaceAll(name, "_", "")) }
+func foldName(name string) string { return joinWords(strings.Split(strings.ToUpper(name), "_")) }
+
+// joinWords keeps digits apart, since V1_1 is not V11.
+func joinWords(words []string) string {
+	var joined []byte
+	for _, word := range words {
+		if len(joined) > 0 && word != "" && isDigit(joined[len(joined)-1]) && isDigit(word[0]) {
+			joined = append(joined, '_')
+		}
+		joined = append(joined, word...)
+	}
+	return string(joined)
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 // wordsOf splits a name in any style into words in upper case. Both HTTPMethod and
 // http_method give HTTP and METHOD.
@@ -90,14 +104,34 @@ func singular(word string) string {
 	return strings.TrimSuffix(word, "S")
 }
 
-// isSameWord also takes a word for its plural, and for one that it starts, as ADDR for ADDRESS.
+// isSameWord also takes a word for its plural, its abbreviation and its misspelling.
 func isSameWord(a, b string) bool {
-	const shortestAbbreviation = 3
+	const shortestAbbreviation, shortestTypo = 3, 5
 	if len(a) > len(b) {
 		a, b = b, a
 	}
-	return singular(a) == singular(b) || len(a) >= shortestAbbreviation && strings.HasPrefix(b, a)
+	switch {
+	case singular(a) == singular(b):
+		return true
+	case len(a) < shortestAbbreviation || a[0] != b[0]:
+		return false
+	}
+	isAbbreviation := strings.HasPrefix(b, a) || !strings.ContainsAny(a[1:], "AEIOU") && isSubsequence(a, b)
+	isTypo := len(a)+1 == len(b) && isSubsequence(a, b) || sortedLetters(a) == sortedLetters(b)
+	return isAbbreviation || isTypo && len(a) >= shortestTypo
 }
+
+// isSubsequence reports whether a word's letters are in another, in order, as CFG in CONFIG.
+func isSubsequence(word, other string) bool {
+	for i := 0; i < len(other) && word != ""; i++ {
+		if other[i] == word[0] {
+			word = word[1:]
+		}
+	}
+	return word == ""
+}
+
+func sortedLetters(word string) string { return string(slices.Sorted(slices.Values([]byte(word)))) }
 
 // extends reports whether a name has every word of another, and more.
 func extends(name, other string) bool {
@@ -116,3 +150,10 @@ func commonWords(names []string) []string {
 	}
 	return common
 }
+
+// commonNames are folded. So many messages have them that they prove nothing.
+var commonNames = strings.Fields(`
+	CODE COUNT CREATEDAT CREATETIME DATA DESCRIPTION DISPLAYNAME ETAG ID KEY KIND LABEL LABELS MESSAGE
+	METADATA NAME SIZE STATE STATUS TAGS TEXT TITLE TYPE UPDATEDAT UPDATETIME URI URL VALUE VERSION`)
+
+func isCommonName(name string) bool { return slices.Contains(commonNames, foldName(name)) }

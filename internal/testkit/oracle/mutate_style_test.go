@@ -42,6 +42,23 @@ var styleMutations = []mutation{
 			renumberField(a, m, f)
 		}
 	})},
+	{"swap two messages' names", onMessage(func(a author, m *message) {
+		if other := pick(a.dice, a.messages...); !a.isRoot(m.id) && !a.isRoot(other.id) {
+			m.name, other.name = other.name, m.name
+		}
+	})},
+	{"give a place a stranger of the same name", onFreeField(func(a author, m *message, f *field) {
+		t := f.typ
+		was := a.message(t.id)
+		removeField(a, m, f)
+		a.retireIfUnused(t)
+		if was != nil && a.message(t.id) == nil {
+			stranger := a.newMessage(0)
+			stranger.name = was.name
+			a.newField(stranger)
+			a.newField(m).typ = stranger.ref()
+		}
+	})},
 	{"take over a message's name", onMessage(func(a author, m *message) {
 		if a.hasNested(m.id) {
 			return
