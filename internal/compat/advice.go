@@ -83,3 +83,11 @@ func joinSentences(sentences ...string) string {
 	}
 	return text.String()
 }
+
+// replaceRemedy is for a finding whose subject must not be edited.
+func (f *Finding) replaceRemedy(remedy string) {
+	for i := range f.Advice {
+		f.Advice[i].Remedy = ""
+	}
+	f.Advice = append(f.Advice, Advice{Remedy: remedy})
+}

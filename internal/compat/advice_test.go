@@ -107,3 +107,13 @@ func TestNoRemedyEditsAnImportedType(t *testing.T) {
 		t.Errorf("in package %s, the remedy is %q", f.Package, remedy)
 	}
 }
+
+func TestNoRemedyEditsATypeThatHasOnlyBorrowedAName(t *testing.T) {
+	before := proto3(t, `message M { A a = 1; } message A { string x = 1; } message Event { bool y = 1; }`)
+	after := proto3(t, `message M { Event a = 1; } message Event { string x = 1; }`)
+	findings := testkit.Compare(t, before, after).Findings
+	f := findings[slices.IndexFunc(findings, func(f *compat.Finding) bool { return f.Subject == "shop.Event.x" })]
+	if remedy := f.Advice.Remedy(compat.AllEncodings()); !strings.HasSuffix(remedy, "Give each type its old name.") {
+		t.Errorf("the remedy is %q", remedy)
+	}
+}

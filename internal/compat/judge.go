@@ -60,6 +60,7 @@ func (j *judge) wireFindings(ctx context.Context) ([]*Finding, error) {
 	findings = append(findings, j.recalledTypes()...)
 	findings = append(findings, j.strayRetiredExtensions()...)
 	j.followLinks(findings)
+	j.adviseOnBorrowedNames()
 	return findings, nil
 }
 

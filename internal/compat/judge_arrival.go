@@ -38,11 +38,7 @@ func (j *judge) arrivalAt(at place) []*Finding {
 func (f *Finding) blameOnPlace(at place) {
 	f.Package = at.pkg
 	f.Pos = at.pos
-	for i := range f.Advice {
-		f.Advice[i].Remedy = ""
-	}
-	remedy := fmt.Sprintf("Leave %s as it was, and use %s in a new field or rpc.", at.text, at.is.Name)
-	f.Advice = append(f.Advice, Advice{Remedy: remedy})
+	f.replaceRemedy(fmt.Sprintf("Leave %s as it was, and use %s in a new field or rpc.", at.text, at.is.Name))
 }
 
 func uncheckedPlace(at place) *Finding {

@@ -121,3 +121,26 @@ func (p *pair) doubtfulRename() aspect {
 func (p *pair) reservesOldNumbers() bool {
 	return len(declaredNames(p.oldMessage).Numbers.Minus(p.newMessage.Reserved.Numbers)) == 0
 }
+
+// adviseOnBorrowedNames mends the remedies within a message that is really another one,
+// under a name that still has its old use. Editing its fields would break its own places.
+func (j *judge) adviseOnBorrowedNames() {
+	advised := map[shape.Name]bool{}
+	for _, p := range j.pairs {
+		namesakes := j.byName[namePair{p.newName, p.newName}]
+		if p.relation != retargeted || p.oldMessage == nil || namesakes == nil || advised[p.newName] {
+			continue
+		}
+		if p.hasSameFields() && namesakes.oldMessage != nil && !namesakes.hasSameFields() {
+			advised[p.newName] = true
+			for _, f := range namesakes.findings {
+				const format = "%s now has the fields of %s, and stands in its place. Give each type its old name."
+				f.replaceRemedy(fmt.Sprintf(format, p.newName, p.oldName))
+			}
+		}
+	}
+}
+
+func (p *pair) hasSameFields() bool {
+	return len(p.oldMessage.Fields) == len(p.newMessage.Fields) && p.keepsEveryMember()
+}

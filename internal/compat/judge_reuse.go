@@ -65,12 +65,16 @@ func (l *ledger) nameReuse(m, former *member) aspect {
 		if former != nil && slices.Contains(former.spellings, spelling) {
 			continue
 		}
+		remedy := "Choose a name that was never used."
+		if former != nil {
+			remedy = fmt.Sprintf("It must not answer to %q.", spelling)
+		}
 		return aspect{
 			rule: NameReused, impact: hurtsBothWays(Safe, Breaking),
 			title: fmt.Sprintf("takes the name %q, which %s", spelling, history(claimant)),
 			effect: fmt.Sprintf("In JSON, data from peers or stores that still use %q the old way is read as %s.",
 				spelling, m.name),
-			remedy: "Choose a name that was never used.",
+			remedy: remedy,
 		}
 	}
 	return aspect{}

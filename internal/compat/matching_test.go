@@ -244,8 +244,8 @@ func TestRenamesThatMayBeReuse(t *testing.T) {
 			"risky breaking",
 		},
 		"a typo mended": {
-			`message C { Reciept reciept = 1; } message Reciept {}`,
-			`message C { Receipt receipt = 1; } message Receipt {}`,
+			`message C { Parcle parcle = 1; } message Parcle {}`,
+			`message C { Parcel parcel = 1; } message Parcel {}`,
 			"safe breaking",
 		},
 		"vowels put back": {

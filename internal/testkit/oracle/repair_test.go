@@ -182,8 +182,9 @@ func (r *repair) splitField(f *compat.Finding, words []string) {
 	e := r.enum(old.typ.id)
 	noLongerSuitsMap := e != nil && old.label == mapped && e.values[0].number != 0
 	namesake, _ := r.typeNamed(f.Site.OldField.Type.Name)
-	hasLostItsName := namesake != nil && namesake.id != old.typ.id
-	isAnotherMessage := m.lineage != oldOwner.id && f.Site.OldMessage.Name == ownerOf(f)
+	wasRenamedToo := namesake == nil && old.typ.id != 0 && r.trial.lastEdits > 1
+	hasLostItsName := namesake != nil && namesake.id != old.typ.id || wasRenamedToo
+	isAnotherMessage := m.lineage != oldOwner.id
 	r.isBlocked = noLongerSuitsMap || hasLostItsName || isAnotherMessage
 	r.conform()
 }
