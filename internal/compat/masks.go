@@ -1,6 +1,7 @@
 package compat
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -22,8 +23,9 @@ var (
 // FieldMask, the full name of such a mask.
 func maskedMessages(c *shape.Contract) map[shape.Name]shape.Name {
 	s := newMaskSpreader(c)
-	for _, name := range slices.Sorted(maps.Keys(c.Messages)) {
-		holder := c.Messages[name]
+	holders := slices.Clone(s.holders[shape.FieldMask])
+	slices.SortFunc(holders, func(a, b *shape.Message) int { return cmp.Compare(a.Name, b.Name) })
+	for _, holder := range slices.Compact(holders) {
 		for i := range holder.Fields {
 			if f := &holder.Fields[i]; f.Type.Name == shape.FieldMask {
 				s.add(holder, f)

@@ -15,7 +15,9 @@ const mostNamesakes = 16
 
 // matchInRenamedPackages pairs the types that kept their name inside a renamed package.
 func (m *matching) matchInRenamedPackages(ctx context.Context) {
-	if len(m.gone) == 0 || len(m.added) == 0 {
+	// A type that is gone and not yet matched is rare, and finding the packages takes two passes.
+	isUnmatched := func(name shape.Name) bool { return m.renamedTo[name] == nil }
+	if !slices.ContainsFunc(m.gone, isUnmatched) || len(m.added) == 0 {
 		return
 	}
 	renames := map[shape.Name]packageRename{}
