@@ -62,6 +62,9 @@ func Groups(findings []*Finding) []*Group {
 
 func (g *Group) advise(a Advice) { g.Advice = append(g.Advice, a) }
 
+// Headline is the subject and then the title, as reports and approvals show them.
+func (g *Group) Headline() string { return string(g.Subject) + " " + g.Title }
+
 // Pos is that of the first member that the new side has. It is where the edit can be seen.
 func (g *Group) Pos() shape.Pos {
 	for _, f := range g.Members {

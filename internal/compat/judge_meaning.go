@@ -32,7 +32,7 @@ func (j *judge) withMeaning(aspects []aspect, f *Finding, p *pair, m fieldMatch)
 // renamedField judges, in binary, a field that has another name under its number.
 func (j *judge) renamedField(f *Finding, p *pair, m fieldMatch) aspect {
 	was, is := m.old, m.new
-	if was.Name == is.Name || was.Number != is.Number || !p.isNamed() {
+	if was.Number != is.Number || !p.isNamed() {
 		return aspect{}
 	}
 	readAs := readAsEachOther(was.Name, is.Name)

@@ -150,12 +150,11 @@ func (j *judge) missingFromRecalled(r *recall, p *pair, ledger *ledger) []*Findi
 			continue
 		}
 		a := aspect{
-			rule: FieldRemoved, impact: unknownToReader(OldToNew), title: "did not come back with its type",
+			rule:   m.ruleFor(FieldRemoved, ValueRemoved),
+			impact: unknownToReader(OldToNew),
+			title:  "did not come back with its type",
 			effect: "A strict JSON reader refuses it from an old writer.",
 			remedy: "Bring it back too, with `[deprecated = true]`, while any peer or stored data has it.",
-		}
-		if m.field == nil {
-			a.rule = ValueRemoved
 		}
 		var worse aspect
 		if m.field == nil && r.isRequired {

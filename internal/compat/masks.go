@@ -115,8 +115,9 @@ func hasResourceAmong(request shape.Name, subMessages []shape.Name) bool {
 // coverSubMessages covers those of a message, and returns them.
 func (s *maskSpreader) coverSubMessages(m *shape.Message, mask shape.Name) []shape.Name {
 	if _, isDone := s.subMessagesDone[m.Name]; !isDone {
-		s.subMessagesDone[m.Name] = s.subMessages(m)
-		s.cover(s.subMessages(m), mask)
+		names := s.subMessages(m)
+		s.subMessagesDone[m.Name] = names
+		s.cover(slices.Clone(names), mask)
 	}
 	return s.subMessagesDone[m.Name]
 }

@@ -35,7 +35,8 @@ func (r restyling) match() {
 	r.matchByKeys(stems, stems, always)
 
 	// Names that differ in more than a prefix may well be a removal and an addition.
-	// They are taken for one member only where that would give a number a new meaning.
+	// They are taken for one member only where that would give a number a new meaning,
+	// or where a field keeps its type.
 	oldNames, newNames := unmatchedByNumber(r.olds), unmatchedByNumber(r.news)
 	staysAsOld := func(was *leftover) bool {
 		occupant := newNames[was.number]

@@ -11,7 +11,8 @@ import (
 // has such a name on both sides, and the old type lives on under another name or is gone.
 func (m *matching) findTakenOver() map[shape.Name]bool {
 	replacements := m.replacements()
-	suspects := m.old.Reached(m.typesThatLeftAPlace()...)
+	leftAPlace := slices.AppendSeq(m.typesOfRemovedFields(), maps.Keys(replacements))
+	suspects := m.old.Reached(leftAPlace...)
 	var names []shape.Name
 	for name := range suspects {
 		if m.mayBeTakenOver(name, replacements[name]) {
@@ -39,13 +40,8 @@ func (m *matching) findTakenOver() map[shape.Name]bool {
 	return takenOver
 }
 
-// typesThatLeftAPlace returns the old types of the fields that are gone, and of the
-// places that hold another type now.
-func (m *matching) typesThatLeftAPlace() (names []shape.Name) {
+func (m *matching) typesOfRemovedFields() (names []shape.Name) {
 	for _, p := range m.pairs {
-		if p.relation == retargeted && p.isNamed() {
-			names = append(names, p.oldName)
-		}
 		for _, f := range p.fields {
 			if f.new == nil {
 				names = append(names, f.old.Type.Name)

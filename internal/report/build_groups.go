@@ -42,7 +42,7 @@ func buildGroup(g *gate.Group, members []*api.Finding, hurt compat.Encodings) *a
 		Subject:  string(g.Subject),
 		Package:  string(g.Package),
 		Verdict:  members[0].GetVerdict(),
-		Title:    string(g.Subject) + " " + g.Title,
+		Title:    g.Headline(),
 		Position: buildPosition(g.Pos()),
 	}
 	for _, f := range members {

@@ -191,7 +191,7 @@ func (j *judgement) groupsToStore() map[*gate.Group]store.Group {
 		groups[g] = store.Group{
 			Digest:  g.Digest,
 			Kind:    string(g.Kind),
-			Title:   string(g.Subject) + " " + g.Title,
+			Title:   g.Headline(),
 			Verdict: convert.Verdict(ruling.Verdict), // The first ruling is the worst.
 		}
 	}
